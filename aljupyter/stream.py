@@ -11,14 +11,13 @@ import numpy as np
 import pandas as pd
 
 from . import learners
-from .arrays import Floats, Ints
-from .corpus import Documents, key_of_text, load, normalized
+from .arrays import Floats, Ints, gaps
+from .corpus import key_of_text, load, normalized
 from .features import Features, FeatureSource, is_matrix
 from .learners import Model
 from .messages import checks_options, count, unknown
 from .question import Answer, ClassName, Scale, pose
 from .store import SUFFIX, Event
-from .strategies.measures import gaps
 from .study import options, resuming, tables
 from .study.record import Record
 
@@ -201,7 +200,7 @@ class Stream:
             return False
         self._recent.append(text)
         model = self._fitted(STALE)
-        model = model and model.on(model.features.of(Documents.of([text])))
+        model = model and model.on(model.features.of_texts([text]))
         return self._gate.asks(None if model is None else doubts(model, np.zeros(1, int))[0])
 
     def _fitted(self, stale: float) -> Model | None:
@@ -216,7 +215,7 @@ class Stream:
             return self._model
         if new := [text for text in self._answers if text not in self._row_of]:
             self._row_of |= {text: len(self._features) + at for at, text in enumerate(new)}
-            self._features = self._features.followed_by(self._features.of(Documents.of(new)))
+            self._features = self._features.followed_by(self._features.of_texts(new))
         learner = self._make_learner(self._features, self.question, self._seed)
         docs = np.array([self._row_of[text] for text in self._answers])
         self._model, self._unlearned = learner.fit(docs, self.question.encode([*self._answers.values()])), 0

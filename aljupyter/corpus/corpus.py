@@ -1,7 +1,6 @@
 """A table, and the distinct documents in it."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, Self
@@ -11,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ..arrays import Ints, Matrix
+from ..lazy import cached_property
 from .documents import Documents
 from .keys import as_saved, spelled
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Matrix
+from ..arrays import Matrix, dense, is_sparse
 from ..messages import listing
 from .cells import index_as_columns, typed
 from .columns import column
@@ -15,7 +15,7 @@ from .corpus import Corpus
 from .keys import spelled
 from .limits import check_rows
 from .loading import checked_matrix, corpus_of
-from .tables import as_table, is_sparse, with_ids
+from .tables import as_table, with_ids
 
 
 def conformed(corpus: Corpus, data: Any, matrix: Matrix | None = None) -> Corpus:
@@ -103,4 +103,4 @@ def _stacked(old: Matrix | None, new: Matrix | None) -> Matrix | None:
         from scipy import sparse
 
         return sparse.vstack([old, sparse.csr_matrix(new)], format="csr")
-    return np.vstack([old, new.toarray() if is_sparse(new) else new])
+    return np.vstack([old, dense(new)])

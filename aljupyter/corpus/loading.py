@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..arrays import Matrix
+from ..arrays import Matrix, is_sparse
 from ..messages import listing
 from .cells import for_learning, index_as_columns
 from .columns import column, columns, find_text, free_columns, original_columns
@@ -15,7 +15,7 @@ from .corpus import Corpus
 from .documents import Documents
 from .keys import keys_of, keys_of_matrix, normalized
 from .limits import MOST_CHARACTERS
-from .tables import as_table, is_sparse, with_ids
+from .tables import as_table, with_ids
 
 
 def load(

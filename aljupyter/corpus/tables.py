@@ -8,17 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..arrays import is_sparse
 from ..messages import count, listing
 from .cells import index_as_columns, typed
 from .formats import from_arrow
 from .keys import spelled
 from .limits import MOST_ROWS, check_rows
 from .reading import read
-
-
-def is_sparse(data: Any) -> bool:
-    """Like `scipy.sparse.issparse`, without the wait for SciPy's import."""
-    return hasattr(data, "tocsr")
 
 
 def as_table(data: Any) -> pd.DataFrame:

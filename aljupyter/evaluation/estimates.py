@@ -3,15 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Matrix
+from ..arrays import Floats, Ints, Matrix, dense, ratio
+from ..lazy import cached_property
 from ..question import ClassName, ManyClasses, OneClass, Question, Scale
-from ..question.classes import ratio
-from .guesses import Guesses, dense
+from .guesses import Guesses
 from .sample import Interval, Sample, Total, combined
 
 #: With fewer audit answers, or an interval over more of the possible range, there is no estimate.

@@ -6,12 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints, Matrix
-from ..question.classes import ratio
-
-
-def dense(rows: Matrix) -> Floats:
-    return rows if isinstance(rows, np.ndarray) else rows.toarray()
+from ..arrays import Floats, Ints, Matrix, dense, ratio
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..lazy import cached_property
 
 #: Each bound assumes one more draw, of the greatest weight, that goes this much against it. With equal
 #: weights, 1/2 is Jeffreys's interval, whose coverage dips below 93%, and 1 is Clopper and Pearson's.

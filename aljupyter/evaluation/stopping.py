@@ -2,13 +2,13 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass, replace
-from functools import cached_property
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Bools, Matrix
+from ..lazy import cached_property
 from .estimates import FEWEST, Estimates, Name
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Protocol, Self
 
 import numpy as np
@@ -10,6 +9,7 @@ import scipy
 
 from ..arrays import Ints, Matrix
 from ..corpus import Documents
+from ..lazy import cached_property
 
 
 class Encoder(Protocol):
@@ -50,6 +50,11 @@ class Features:
     def of(self, documents: Documents) -> Self:
         """The same kind of features, for other documents."""
         return replace(self, documents=documents, blocks=self.encoder(documents))
+
+    def of_texts(self, texts: list[str]) -> Self:
+        """For texts that have no metadata, such as made-up examples and descriptions."""
+        no_metadata = self.documents.metadata.iloc[:0].reindex(range(len(texts)))
+        return self.of(Documents(np.array(texts, object), no_metadata))
 
     def followed_by(self, other: Self) -> Self:
         blocks = {

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 import scipy
 
-from ..arrays import Floats, Ints, Matrix
+from ..arrays import Floats, Ints, Matrix, fill, spaced, unit
 from .ngrams import Ngrams, fit_ngrams
 from .progress import Progress, silent
 
@@ -27,16 +27,6 @@ REGIONS, NICHES = 96, 224
 #: How quickly two anchors stop sharing a niche as their cosine falls.
 NARROWNESS = 5
 CHUNK = 4_096
-
-
-def unit(rows: Floats) -> Floats:
-    rows /= np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-6)[:, None]
-    return rows
-
-
-def spaced(total: int, most: int) -> Ints:
-    """Up to `most` rows, evenly spread, since corpora often come sorted."""
-    return np.linspace(0, total, min(total, most), endpoint=False).astype(int)
 
 
 def _leading(symmetric: Floats, count: int) -> tuple[Floats, Floats]:
@@ -71,7 +61,7 @@ class Topics:
     @classmethod
     def fit(cls, words: Matrix) -> Self:
         sample = words[spaced(words.shape[0], max(1, words.shape[0] * TOPIC_ENTRIES // max(words.nnz, 1)))]
-        frequency = np.bincount(sample.indices, minlength=words.shape[1])
+        frequency = fill(sample)
         columns = np.sort(np.argsort(-frequency, kind="stable")[:TOPIC_WORDS])
         sample = sample[:, columns]
         axes = np.random.default_rng(0).standard_normal((len(columns), TOPICS + 16), np.float32)
@@ -151,6 +141,6 @@ def meaning_blocks(vectors: Floats) -> tuple[MeaningEncoder, dict[str, Matrix]]:
         "regions": around @ _leading(around.T @ around, REGIONS)[1],
         "niches": near @ kernel_axes(near[:512], NICHES),
     }
-    shares = (np.bincount(links.indices, minlength=len(anchors)) / links.nnz).astype(np.float32)
+    shares = (fill(links) / links.nnz).astype(np.float32)
     encoder = MeaningEncoder(center, anchors, {name: at - shares @ at for name, at in places.items()})
     return encoder, encoder(vectors)

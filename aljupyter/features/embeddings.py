@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
+from ..arrays import Floats, unit
 from ..corpus import hash_contents
 from .cache import STORED, VectorCache
 from .download import DEFAULT_MODEL, fetch_model, unavailable
@@ -53,7 +53,7 @@ def embed(texts: Iterable[str], model: str = DEFAULT_MODEL, progress: Progress =
     for rows, found in _vectors(net, model, distinct.tolist(), [texts[row] for row in first]):
         if vectors is None:
             vectors = np.empty((len(distinct), found.shape[1]), np.float32)
-        vectors[rows] = _unit(found)
+        vectors[rows] = unit(found.astype(np.float32))
         done += len(rows)
         progress(MEANINGS, done + len(texts) - len(distinct), len(texts))
     assert vectors is not None
@@ -77,7 +77,7 @@ def _vectors(
         made = missing[start : start + len(batch)]
         start += len(batch)
         try:
-            vectors = _unit(net(batch, threads)).astype(STORED)
+            vectors = unit(net(batch, threads)).astype(STORED)
         except Exception as error:  # ONNX Runtime's and the tokenizer's errors have no narrower base.
             raise unavailable(model, error) from error
         cache.put({keys[row]: vector for row, vector in zip(made, vectors, strict=True)})
@@ -90,8 +90,3 @@ def _threads() -> int:
 
     behind = threading.current_thread() is not threading.main_thread()
     return min(max(1, cpu_count() - behind), 8)
-
-
-def _unit(vectors: Floats) -> Floats:
-    vectors = vectors.astype(np.float32)
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)

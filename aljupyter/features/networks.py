@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
 from hashlib import file_digest, sha256
 from itertools import pairwise
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from ..arrays import Floats
+from ..lazy import cached_property
 from .download import unavailable, watched
 
 #: Raise this whenever a text would get another vector, so that cached ones are left behind.

@@ -7,7 +7,7 @@ and NumPy, a chunk at a time, which is quick and lets other threads run.
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 import scipy
 
 from ..arrays import Floats, Ints, Matrix
+from ..lazy import cached_property
 from .cache import remembered
 from .progress import WORDS, Progress, batches, silent
 from .tokens import phrase, simplified, words

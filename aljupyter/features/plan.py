@@ -8,10 +8,9 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from ..arrays import Matrix
+from ..arrays import Matrix, is_sparse
 from ..corpus import Corpus, Documents
 from ..corpus.loading import checked_matrix
-from ..corpus.tables import is_sparse
 from ..messages import unknown
 from .base import Features
 from .download import DEFAULT_MODEL

@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, gaps
 from ..features import Features
 from ..lazy import cached_property
 from ..question import ClassName, Question
@@ -54,11 +55,14 @@ class Model(ABC):
         """The answers that this model gives at these expectations, such as those of `held_out`."""
         return self.question.decide(expectations)
 
+    def deciding(self, threshold: float | None) -> Callable[[Floats], Floats]:
+        """`decide`, unless the user has set a threshold."""
+        return self.decide if threshold is None else partial(self.question.decide, threshold=threshold)
+
     @cached_property
     def margins(self) -> Floats:
         """How far each document is from getting another answer, in any unit."""
-        ranked = np.sort(self.question.choices(self.expectations))
-        return (ranked[..., -1] - ranked[..., -2]).min(axis=1)
+        return gaps(self.question.choices(self.expectations))
 
     def variance(self, docs: Ints) -> Floats:
         """The predictive variance of each of these documents."""
@@ -95,10 +99,3 @@ class Learner(ABC):
 
 
 LearnerFactory = Callable[[Features, Question, int], Learner]
-
-
-def spread(values: Floats, columns: Ints, width: int, fill: float) -> Floats:
-    """`values` for the classes seen so far, widened to all classes."""
-    wide = np.full((len(values), width), fill, np.float32)
-    wide[:, columns] = values
-    return wide

@@ -9,14 +9,13 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from ..arrays import Floats, Ints, Matrix
+from ..arrays import Floats, Ints, Matrix, fill
 from ..corpus import Documents
 from ..features import Features, Progress
 from ..features.metadata import MetadataEncoder
 from ..features.progress import silent
 from ..features.tokens import words
 from .inputs import Form
-from .space import fill
 
 NORMALIZATIONS = ("stems", "lemmas")
 SIZES = {"words": (1, 2, 3), "characters": (3, 4, 5)}

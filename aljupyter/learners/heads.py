@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
+import scipy
 
-from ..arrays import Floats
-from .base import spread
+from ..arrays import Floats, Ints, dense
 
 #: The decision value of a class that no label has shown.
 NEVER = -1e6
@@ -38,10 +38,6 @@ def softmax(values: Floats) -> Floats:
         return np.stack([1 - lead, 1 + lead], axis=-1) / 2
     powers = np.exp(values - values.max(axis=-1, keepdims=True))
     return powers / powers.sum(axis=-1, keepdims=True)
-
-
-def sigmoid(values: Floats) -> Floats:
-    return (1 + np.tanh(values / 2)) / 2
 
 
 def _method(fitted: Any) -> str:
@@ -90,7 +86,7 @@ class OneClassHead(Head):
             found = np.stack([-found, found], axis=1)
         if len(self.seen) == self.width:
             return found.astype(np.float32)
-        return spread(found, self.seen, self.width, NEVER if self.decides else 0)
+        return _widened(found, self.seen, self.width, NEVER if self.decides else 0)
 
     def expectations(self, scores: Floats) -> Floats:
         # With this slope, a document on an SVM's margin gets 88%, whatever the number of classes.
@@ -111,11 +107,9 @@ class ManyClassesHead(Head):
             self.fitted[-1].fit(inputs, wanted)
 
     def scores(self, inputs: Any) -> Floats:
-        from scipy import sparse
-
         found = [getattr(fitted, _method(fitted))(inputs) for fitted in self.fitted]
         if self.native and not isinstance(found[0], list):
-            columns = found[0].toarray() if sparse.issparse(found[0]) else np.asarray(found[0])
+            columns = np.asarray(dense(found[0]))
             columns = columns.reshape(len(columns), -1)[:, -len(self.varying) :]
         else:
             parts = map(np.asarray, found[0] if self.native else found)
@@ -126,7 +120,7 @@ class ManyClassesHead(Head):
         return scores
 
     def expectations(self, scores: Floats) -> Floats:
-        return sigmoid(2 * scores) if self.decides else scores
+        return scipy.special.expit(2 * scores) if self.decides else scores
 
 
 class RatingHead(Head):
@@ -139,3 +133,10 @@ class RatingHead(Head):
 
 
 HEADS: dict[str, type[Head]] = {"classes": OneClassHead, "multi_label": ManyClassesHead, "scale": RatingHead}
+
+
+def _widened(values: Floats, columns: Ints, width: int, fill: float) -> Floats:
+    """`values` for the classes seen so far, widened to all classes."""
+    wide = np.full((len(values), width), fill, np.float32)
+    wide[:, columns] = values
+    return wide

@@ -1,14 +1,15 @@
 """The second study's learner: a network with one hidden layer and dropout, in NumPy."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
+import scipy
 
 from ..arrays import Floats, Ints, Matrix
+from ..lazy import cached_property
 from .base import Learner, Model
-from .heads import sigmoid, softmax
+from .heads import softmax
 from .refitted import RefittedModel
 from .space import used_columns
 
@@ -25,7 +26,10 @@ TINY = 1e-7
 # For each kind of answer: the output function, and the loss whose gradient is output minus target.
 OUTPUTS: dict[str, tuple[Any, Any]] = {
     "classes": (softmax, lambda out, y: -y * np.log(out + TINY)),
-    "multi_label": (sigmoid, lambda out, y: -np.log(np.where(y > 0.5, out, 1 - out) + TINY)),
+    "multi_label": (
+        lambda values: scipy.special.expit(values),
+        lambda out, y: -np.log(np.where(y > 0.5, out, 1 - out) + TINY),
+    ),
     "scale": (np.asarray, lambda out, y: (out - y) ** 2 / 2),
 }
 

@@ -78,9 +78,5 @@ class RefittedModel(Model):
 
     def variance(self, docs: Ints) -> Floats:
         """A ridge regression's, on the same features and labels."""
-        posterior = Posterior(points(self.learner.features)[self.docs])
-        return posterior.variance(points(self.features)[docs]) * float(self.targets.var(0).mean())
-
-
-def points(features: Features) -> Points:
-    return Points(tuple(features.blocks.values()))
+        posterior = Posterior(Points.of(self.learner.features.blocks)[self.docs])
+        return posterior.variance(Points.of(self.features.blocks)[docs]) * float(self.targets.var(0).mean())

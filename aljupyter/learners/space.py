@@ -1,23 +1,19 @@
 """Documents as points: inner products and distances, block by block."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import scipy
 
-from ..arrays import Floats, Ints, Matrix
+from ..arrays import Floats, Matrix, fill
+from ..lazy import cached_property
 
 #: Up to this many documents are cheaper to multiply as dense rows.
 FEW = 8
 #: A column filled in more than this share of all pairs of documents is cheaper to multiply as dense.
 CROWDED = 1 / 300
-
-
-def fill(matrix: Matrix) -> Ints:
-    """For each column of a sparse matrix, the number of rows that use it."""
-    return np.bincount(matrix.indices, minlength=matrix.shape[1])
 
 
 def used_columns(matrix: Matrix, most: int | None = None) -> Any:
@@ -47,6 +43,10 @@ class Points:
     """The rows of several blocks, read as if the blocks stood side by side."""
 
     blocks: tuple[Matrix, ...]
+
+    @classmethod
+    def of(cls, blocks: Mapping[str, Matrix]) -> Self:
+        return cls(tuple(blocks.values()))
 
     def __len__(self) -> int:
         return self.blocks[0].shape[0]

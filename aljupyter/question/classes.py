@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
+from ..arrays import Floats, ratio
+from ..lazy import cached_property
 from ..messages import listing, unknown
 from .base import Answer, ClassName, Question
 
@@ -37,10 +37,6 @@ def names_in(value: Any) -> list[Any]:
         return list(value) if isinstance(value, Iterable) else [value]
     parts = re.split(";" if ";" in value else "[,|]", value)
     return [] if fold(value) == NO_CLASS else [part for part in parts if part.strip()] or [value]
-
-
-def ratio(part: Floats, whole: Floats) -> Floats:
-    return np.divide(part, whole, out=np.zeros_like(part, dtype=float), where=whole > 0)
 
 
 @dataclass(frozen=True)

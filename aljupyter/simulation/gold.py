@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from numbers import Real
 from typing import Any
 
@@ -12,6 +12,7 @@ import pandas as pd
 
 from ..arrays import Bools, Floats, Ints, Matrix
 from ..corpus import Corpus, column, load
+from ..lazy import cached_property
 from ..messages import count, listing, notify, unknown
 from ..question import Answer, Question, Scale, fold, pose
 from ..study.known import classes_in

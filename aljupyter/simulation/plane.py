@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ import pandas as pd
 from ..arrays import Bools, Floats
 from ..corpus import Documents
 from ..features import Features
+from ..lazy import cached_property
 from ..messages import unknown
 from ..study import options
 from .settings import inner_share

@@ -1,7 +1,6 @@
 """What a simulation found."""
 
 from collections.abc import Callable
-from functools import cached_property
 from itertools import chain
 from numbers import Real
 from pathlib import Path
@@ -12,6 +11,7 @@ import pandas as pd
 
 from .. import learners
 from ..corpus import Corpus, conformed
+from ..lazy import cached_property
 from ..messages import checks_options, count, unknown
 from ..question import from_spec
 from . import comparing, saving

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, dense
 from ..corpus import Documents
 from ..features import Features
 from ..learners import choose
@@ -102,8 +102,7 @@ def _global_chance() -> list[Any]:
 
 
 def _contents(features: Features) -> list[Any]:
-    block = features.blocks["matrix"]
-    return [(block.toarray() if scipy.sparse.issparse(block) else block).tobytes(), *features.documents.texts]
+    return [dense(features.blocks["matrix"]).tobytes(), *features.documents.texts]
 
 
 def _features(storage: str) -> Features:

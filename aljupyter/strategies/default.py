@@ -4,10 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..features.blocks import unit
-from ..learners.default import DefaultModel, likeness, open_covariance, relevance, space_of
-from ..learners.space import Points
+from ..arrays import Bools, Floats, Ints, unit
+from ..learners.default import NOISE, DefaultModel, likeness, open_covariance, relevance, space_of
 from ..question import Scale
 from .registry import CLASS_KINDS, ENTRIES, LIVE_ENTRIES, by_chance, register, top
 from .view import NoModel, View
@@ -18,8 +16,8 @@ SHORTLIST = 200
 MANY, FEW = 2_000, 20
 #: A long wait for a second answer adds a third turn: the center of a cluster among some documents.
 SOME, TIGHTNESS = 600, 8
-#: The noise in an answer. Exploring assumes little, so that one visit to a place is enough.
-NOISE, EXPLORING_NOISE = 0.6, 0.05
+#: Exploring assumes little noise in an answer, so that one visit to a place is enough.
+EXPLORING_NOISE = 0.05
 #: Two documents whose unknown parts correlate this well are near copies.
 COPIES = 0.9
 #: Descriptions get so many labels to turn up what they describe, before exploring joins in.
@@ -70,7 +68,7 @@ def _most_telling(view: View, docs: Ints, doubts: Floats, count: int) -> Ints:
         points, explained = open_covariance(space, space.dense, docs, view.labeled, NOISE)
         covariance = points @ points.T - explained.T @ explained
     else:
-        rows = Points(tuple(view.parts.blocks.values()))[docs]
+        rows = view.points[docs]
         covariance = rows.products(rows)
     spreads = np.sqrt(covariance.diagonal().clip(1e-9))
     copies = covariance > COPIES * spreads * spreads[:, None]

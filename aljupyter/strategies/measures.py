@@ -2,19 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, gaps
 from .registry import by_chance, top
 from .view import View
-
-
-def gaps(choices: Floats) -> Floats:
-    """For each document, the lead of the likeliest option over the next, in its closest choice."""
-    if choices.shape[-1] == 2:  # Many times quicker than sorting pairs.
-        leads = np.abs(choices[..., 0] - choices[..., 1])
-    else:
-        ranked = np.sort(choices)
-        leads = ranked[..., -1] - ranked[..., -2]
-    return leads[..., 0] if leads.shape[-1] == 1 else leads.min(axis=-1)
 
 
 def entropies(choices: Floats) -> Floats:

@@ -1,13 +1,13 @@
 """Committees: several models that are fitted to the same labels, and vote on the candidates."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats, Ints, Matrix
 from ..features import Features
+from ..lazy import cached_property
 from ..learners.heads import HEADS, NEVER
 from ..learners.refitted import folds, quietly
 from ..learners.search import cross_validated_f1

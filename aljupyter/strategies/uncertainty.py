@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, gaps
 from ..learners.heads import softmax
 from ..learners.network import NetworkModel, dropout_masks
 from ..learners.posterior import Posterior
-from .measures import best, choices_of, entropies, gaps, precise, sample, shortlist
+from .measures import best, choices_of, entropies, precise, sample, shortlist
 from .registry import CLASS_KINDS, by_chance, register, scored
 from .view import View
 

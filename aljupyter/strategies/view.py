@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,8 @@ import scipy
 
 from ..arrays import Floats, Ints, Matrix
 from ..features import Features
+from ..lazy import cached_property
 from ..learners import Model
-from ..learners.refitted import points
 from ..learners.space import Points
 from ..messages import unknown
 from ..question import Question
@@ -67,7 +66,7 @@ class View:
     @cached_property
     def points(self) -> Points:
         """The same rows, for quick inner products and distances."""
-        return points(self.parts)
+        return Points.of(self.parts.blocks)
 
     @cached_property
     def texts(self) -> list[str]:

@@ -31,7 +31,7 @@ def coded(record: Record, model: Model | None, threshold: float | None, audit: p
     columns["coder"] = answers["coder"]
     columns["model_label"], columns["model_probability"] = None, np.nan
     if model is not None:
-        predicted = model.predicted if threshold is None else question.decide(model.expectations, threshold)
+        predicted = model.deciding(threshold)(model.expectations)
         columns["model_label"] = _cells(question, question.decode(predicted), columns.index)
         columns["model_probability"] = question.confidence(model.expectations, predicted).round(6)
         if question.positive_column is not None:

@@ -1,7 +1,6 @@
 """What a study has found: estimates, charts, advice on stopping, and the report."""
 
 from collections.abc import Callable
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +10,7 @@ import pandas as pd
 from ..arrays import Floats
 from ..evaluation import stopping
 from ..evaluation.estimates import Estimates, Name, headline
+from ..lazy import cached_property
 from ..messages import checks_options, progress_bar, unknown
 from . import advice, auditing, curves, measuring
 from .loop import Loop

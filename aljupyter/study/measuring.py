@@ -1,7 +1,5 @@
 """Brings the audit and a model together, as estimates."""
 
-from functools import partial
-
 import numpy as np
 import pandas as pd
 
@@ -41,7 +39,7 @@ def present(trainer: Trainer, threshold: float | None = None) -> Estimates:
 def guesses(fit: Fit, threshold: float | None = None, held_out: bool = True) -> Guesses | None:
     if fit.model is None or (model := fit.corpus_model) is None:
         return None
-    decide = model.decide if threshold is None else partial(model.question.decide, threshold=threshold)
+    decide = model.deciding(threshold)
     predicted = model.predicted if threshold is None else decide(model.expectations)
     real = fit.docs < len(fit.corpus_features)
     own = decide(fit.model.held_out[real]) if held_out else predicted[fit.docs[real]]

@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 from secrets import token_hex
 from threading import RLock
@@ -13,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..corpus import Corpus, spelled
+from ..lazy import cached_property
 from ..question import Question
 from ..store import Event, LabelFileError, Store, Transaction
 from .ledger import Ledger

@@ -1,6 +1,5 @@
 """Reads the audit's events back as a weighted sample of the corpus at hand."""
 
-from functools import cached_property
 from itertools import accumulate, chain
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..evaluation.sample import Sample
 from ..evaluation.weights import Block, Draw, Table, weigh
+from ..lazy import cached_property
 from ..store import Event
 from .record import Record
 

@@ -82,7 +82,7 @@ def predictions(model: Model | None, question: Question, size: int, threshold: f
     names = [f"p({name})" if name == "label" else name for name in question.classes]
     if model is None:
         return pd.DataFrame({"label": [None] * size, **dict.fromkeys(names, np.nan)})
-    predicted = model.predicted if threshold is None else question.decide(model.expectations, threshold)
+    predicted = model.deciding(threshold)(model.expectations)
     table = pd.DataFrame(model.expectations[:, : len(names)].astype(float), columns=pd.Index(names, object))
     table.insert(0, "label", question.decode(predicted))
     return table

@@ -8,11 +8,9 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from .. import learners
 from ..arrays import Floats, Ints
-from ..corpus import Documents
 from ..features import Features, FeatureSource
 from ..lazy import cached_property
 from ..learners import Learner, Model
@@ -81,7 +79,8 @@ class Trainer:
             inputs = (features, question, [act.event.id for act in examples])
             if self._fit is None or inputs != self._learner_inputs:
                 texts = [act.event.data["text"] for act in examples]
-                learner = self.make_learner(_with_examples(features, texts), question, self.seed)
+                widened = features.followed_by(features.of_texts(texts)) if texts else features
+                learner = self.make_learner(widened, question, self.seed)
             elif training is self._training:
                 return self._fit
             else:
@@ -98,10 +97,3 @@ class Trainer:
         """The up-to-date model of the corpus, if there is one yet."""
         fit = self.fit()
         return None if fit is None else fit.corpus_model
-
-
-def _with_examples(features: Features, texts: list[str]) -> Features:
-    if not texts:
-        return features
-    no_metadata = features.documents.metadata.iloc[:0].reindex(pd.RangeIndex(len(texts)))
-    return features.followed_by(features.of(Documents(np.array(texts, object), no_metadata)))

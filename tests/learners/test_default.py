@@ -5,9 +5,10 @@ import pytest
 from scipy import sparse
 from sklearn.datasets import make_circles
 
+from aljupyter.arrays import unit
 from aljupyter.corpus import Documents
 from aljupyter.features import Features
-from aljupyter.features.blocks import meaning_blocks, unit, word_blocks
+from aljupyter.features.blocks import meaning_blocks, word_blocks
 from aljupyter.features.encoders import Combined, refuse_new_documents
 from aljupyter.learners import likeness
 from aljupyter.learners.default import DefaultLearner, calibration, gaussian, learner

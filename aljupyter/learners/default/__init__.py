@@ -2,8 +2,8 @@
 
 from .descriptions import likeness
 from .design import open_covariance, space_of
-from .learner import DefaultLearner
+from .learner import NOISE, DefaultLearner
 from .model import DefaultModel
 from .screening import relevance
 
-__all__ = ["DefaultLearner", "DefaultModel", "likeness", "open_covariance", "relevance", "space_of"]
+__all__ = ["NOISE", "DefaultLearner", "DefaultModel", "likeness", "open_covariance", "relevance", "space_of"]

@@ -1,12 +1,9 @@
 """Turns the classes' descriptions into a first guess at the weights."""
 
 import numpy as np
-import scipy
 
-from ...arrays import Bools, Floats
-from ...corpus import Documents
+from ...arrays import Bools, Floats, dense, spaced
 from ...features import Features
-from ...features.blocks import spaced
 from ..space import Points
 from .design import CONSTANT, SAMPLE, Space, space_of
 from .gaussian import Blocks, apply, take
@@ -19,19 +16,14 @@ SPREAD = 0.25
 
 def directions(rows: Blocks) -> Blocks:
     """For each of these rows, the weights that score documents by their likeness to it."""
-    return {
-        name: LIKENESS[name] * (block.toarray() if scipy.sparse.issparse(block) else block).T
-        for name, block in rows.items()
-        if name in LIKENESS
-    }
+    return {name: LIKENESS[name] * dense(block).T for name, block in rows.items() if name in LIKENESS}
 
 
 def of_phrases(features: Features, phrases: list[str]) -> Blocks:
     """The directions of phrases: none where the features are not made from words."""
     if not LIKENESS.keys() & features.blocks.keys():
         return {}
-    no_metadata = features.documents.metadata.iloc[:0].reindex(range(len(phrases)))
-    return directions(features.of(Documents(np.array(phrases, object), no_metadata)).blocks)
+    return directions(features.of_texts(phrases).blocks)
 
 
 def hunch(features: Features, space: Space, descriptions: tuple[str | None, ...]) -> tuple[Blocks, Bools]:
@@ -63,4 +55,4 @@ def likeness(features: Features, to: str | int) -> Floats:
     row = take(space.blocks, np.array([to]))
     if weights := directions(row):
         return apply(space.blocks, weights)[:, 0]
-    return -Points(tuple(space.blocks.values())).squared_distances(Points(tuple(row.values())))[:, 0]
+    return -Points.of(space.blocks).squared_distances(Points.of(row))[:, 0]

@@ -7,9 +7,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import scipy
 
-from ...arrays import Floats, Ints, Matrix
+from ...arrays import Floats, Ints, Matrix, spaced
 from ...features import Features
-from ...features.blocks import in_chunks, kernel_axes, spaced
+from ...features.blocks import in_chunks, kernel_axes
+from ..space import Points
 from .gaussian import Blocks, inverse_root, squares
 
 #: The prior variance that each block of text features adds to a document's score.
@@ -25,7 +26,7 @@ SAMPLE, LANDMARKS, RECENT = 2_048, 256, 300
 
 
 def _squared_distances(rows: Floats, others: Floats) -> Floats:
-    return (np.square(rows).sum(1)[:, None] - 2 * rows @ others.T + np.square(others).sum(1)).clip(0)
+    return Points((rows,)).squared_distances(Points((others,)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 import scipy
 
-from ...arrays import Bools, Floats
+from ...arrays import Bools, Floats, gaps
 from ...question import ManyClasses, Question, Scale
 from . import calibration
 
@@ -123,8 +123,7 @@ class OneOf(Link):
         return self.question.decide(expectations / thresholds)
 
     def margins(self, outputs: Floats) -> Floats:
-        ranked = np.sort(outputs, axis=1)
-        return ranked[:, -1] - ranked[:, -2]
+        return gaps(self.question.choices(outputs))
 
 
 class EitherOr(OneOf):

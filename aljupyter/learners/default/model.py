@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints
+from ...arrays import Bools, Floats, Ints, spaced
 from ...features import Features
-from ...features.blocks import CHUNK, WordEncoder, spaced
+from ...features.blocks import CHUNK, WordEncoder
 from ...lazy import cached_property
 from ...question import ClassName
 from ..base import Model
