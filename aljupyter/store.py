@@ -49,7 +49,7 @@ class Transaction:
             "SELECT id, time, coder, kind, document, row_id, data FROM events WHERE seq > ? ORDER BY seq",
             (start,),
         )
-        return [Event(*row[:6], json.loads(row[6])) for row in rows]  # type: ignore[call-arg]
+        return [Event._make([*columns, json.loads(data)]) for *columns, data in rows]
 
     def texts(self) -> dict[int, str]:
         return dict(self._connection.execute("SELECT key, text FROM documents"))
@@ -103,9 +103,8 @@ class Store:
         try:
             with closing(sqlite3.connect(uri, uri=True, timeout=10, isolation_level=None)) as connection:
                 connection.execute("PRAGMA synchronous = EXTRA")
-                connection.execute(
-                    "PRAGMA fullfsync = ON"
-                )  # Without it, macOS only flushes to the drive's cache.
+                # Without it, macOS only flushes to the drive's cache.
+                connection.execute("PRAGMA fullfsync = ON")
                 connection.execute(f"BEGIN {lock}")
                 yield connection
                 connection.execute("COMMIT")

@@ -179,7 +179,7 @@ class Stream:
         """The present model's label for each text, then a probability for each class."""
         corpus, model = load([texts] if isinstance(texts, str) else texts), self._fitted(0)
         model = model and model.on(model.features.of(corpus.documents))
-        return tables.by_row(tables.predictions(model, self.question, len(corpus), threshold), corpus)
+        return tables.predictions(model, self.question, corpus, threshold)
 
     def _text_of(self, document: Any) -> str:
         if isinstance(document, Mapping | pd.Series):

@@ -3,7 +3,7 @@
 from .columns import column
 from .corpus import Corpus
 from .documents import Documents
-from .growing import conformed
+from .growing import conformed, extended
 from .keys import hash_contents, key_of_text, normalized, spelled, storable
 from .loading import load
 from .reading import read
@@ -15,6 +15,7 @@ __all__ = [
     "as_table",
     "column",
     "conformed",
+    "extended",
     "hash_contents",
     "key_of_text",
     "load",

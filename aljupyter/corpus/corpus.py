@@ -93,6 +93,18 @@ class Corpus:
                 return int(row)
         raise KeyError(f"There is no document {doc_id!r}. Use an id from study.data.index.")
 
+    def ids(self, docs: Any) -> pd.Index:
+        """The id of each of these documents' first row."""
+        return self.table.index[self.first_row[docs]]
+
+    def rows(self, docs: Any) -> pd.DataFrame:
+        """Each of these documents' first row."""
+        return self.table.take(self.first_row[docs])
+
+    def by_row(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A table indexed by document, spread over every row. Missing documents give blanks."""
+        return table.reindex(self.doc_of_row).set_axis(self.table.index)
+
     def take(self, docs: Ints) -> Self:
         """These distinct documents alone, one row each, in this order."""
         order, rows = np.arange(len(docs)), self.first_row[docs]
@@ -105,9 +117,3 @@ class Corpus:
             keys=self.keys[docs],
             matrix=None if self.matrix is None else self.matrix[rows],
         )
-
-    def extended(self, data: Any, matrix: Matrix | None = None) -> "Corpus":
-        """This corpus with more rows after its own. The old rows and documents keep their numbers."""
-        from .growing import extended
-
-        return extended(self, data, matrix)

@@ -35,14 +35,15 @@ def conformed(corpus: Corpus, data: Any, matrix: Matrix | None = None) -> Corpus
     return corpus_of(with_ids(table, None), corpus.text, None, corpus.metadata, matrix)
 
 
-def extended(old: Corpus, data: Any, matrix: Matrix | None) -> Corpus:
+def extended(old: Corpus, data: Any, matrix: Matrix | None = None) -> Corpus:
+    """A corpus with more rows after its own. The old rows and documents keep their numbers."""
     new = conformed(old, data, matrix)
     if len(new.table) == 0:
         return old
     check_rows(len(old.table) + len(new.table))
     table = _concatenated(old.table, _with_fresh_ids(old, new.table))
     table.attrs = old.table.attrs
-    docs = pd.Index(old.keys).get_indexer(new.keys)
+    docs = old.docs_of_keys(new.keys)
     fresh = np.flatnonzero(docs < 0)
     docs[fresh] = len(old) + np.arange(len(fresh))
     return replace(

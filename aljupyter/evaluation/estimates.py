@@ -126,9 +126,8 @@ class ClassEstimates(Estimates):
         if self.expected is not None:
             rightly_in = self._claimed - known_wrong - wrong.estimate
             rightly_out = self._size - self._claimed - known_missed - missed.estimate
-            most = (
-                np.minimum(rightly_in, rightly_out) / 2
-            )  # For models that are far too unsure of themselves.
+            # A limit for models that are far too unsure of themselves.
+            most = np.minimum(rightly_in, rightly_out) / 2
             expected = inside[0] * (1 - self.expected[0])
             wrong = wrong._replace(
                 estimate=np.where(sample.is_blind(self.held_out), expected, wrong.estimate)

@@ -72,7 +72,7 @@ def gather(study: "Findings") -> Facts:
         by_strategy = Counter(
             "audit" if act.doc in ledger.audit and act.coder != EARLIER else act.strategy for act in firsts
         )
-        shared = any(sum(a.answer is not None for a in ledger.voices(d).values()) > 1 for d in ledger.acts_on)
+        shared = ledger.is_double_coded
         examples = len(ledger.examples)
     has_model = fit is not None and fit.model is not None
     goals: dict[str, Any] = (

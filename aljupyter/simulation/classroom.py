@@ -94,11 +94,9 @@ def classroom(
     race = practice.race(labels=int(max(student["answers"] for student in students.values())) - 1)
     assert race is not None
     joined = merge(fitting, data=practice.study.corpus)
-    is_shared = any(len(joined.record.ledger.voices(doc)) > 1 for doc in joined.record.ledger.answers)
+    agreement = joined.agreement() if joined.record.ledger.is_double_coded else None
     table = pd.DataFrame.from_dict(students, orient="index").rename_axis("student")
-    return Classroom(
-        table, pd.concat(curves, ignore_index=True), race, joined.agreement() if is_shared else None, question
-    )
+    return Classroom(table, pd.concat(curves, ignore_index=True), race, agreement, question)
 
 
 def _name(record: Record, path: Path, paths: list[Path]) -> str:

@@ -151,6 +151,6 @@ def _replaying(votes: Votes, gold: Gold, read: Reader) -> Drawing | Replaying:
         totals = np.bincount(cells.index, minlength=len(corpus))
         coder = Replaying(question.encode(list(map(read, cells))), totals)
     if not totals.all():
-        row = corpus.table.index[corpus.first_row[totals == 0]].tolist()[0]
+        row = corpus.ids(totals == 0).tolist()[0]
         raise ValueError(f"Row {row!r} has no vote in {votes.names}. Leave out the rows that nobody coded.")
     return coder

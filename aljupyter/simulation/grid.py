@@ -10,7 +10,7 @@ from .. import __version__, learners
 from ..corpus import Corpus
 from ..features import FeatureSource, Progress, is_matrix
 from ..question import fold
-from ..strategies import RECHECK, Entry, resolve
+from ..strategies import RECHECK, Entry, by_doubt, resolve
 from ..study import options
 from . import stopping
 from .coders import MakeCoder, Votes, coder_for
@@ -118,7 +118,7 @@ def checked(given: Any) -> Grid:
 def _entries(given: Any, gold: Gold) -> dict[str, Entry]:
     strategies = given.strategies
     if strategies is None:
-        strategies = ["random", "variance" if gold.question.kind == "scale" else "margin", "auto"]
+        strategies = ["random", by_doubt(gold.question), "auto"]
     named = by_name("strategies", strategies, name_of)
     entries = {
         name: STREAM if one == STREAM.name else resolve(one, gold.question) for name, one in named.items()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from threading import Lock
 from typing import Any
 
@@ -14,9 +13,9 @@ from ..corpus import Corpus
 from ..features import Features, FeatureSource, is_matrix
 from ..learners import Learner, Model
 from ..question import Question, Scale
-from ..store import SUFFIX
-from ..strategies import ENTRIES
+from ..strategies import ENTRIES, by_doubt
 from ..study import Study
+from ..study.options import usual_label_file
 from . import comparing
 from .coders import Careless
 from .gold import Gold, gold_of, load_labeled, question_for, study_options
@@ -66,7 +65,7 @@ class Practice:
         if self._ready is not None:
             options["features"] = self._ready.take(self._pool)
         if options.get("path", ...) is ...:
-            options["path"] = Path(f"{corpus.source.stem if corpus.source else 'labels'}-practice{SUFFIX}")
+            options["path"] = usual_label_file(corpus, "-practice")
         self._model = options.get("model")
         self._lock = Lock()
         self._latest: _Exam | None = None
@@ -113,7 +112,7 @@ class Practice:
         with self.study.record.reading() as ledger:
             docs, targets = ledger.training()
             # Answers for the audit take the student's time too, though they teach the model nothing.
-            taught = np.cumsum([0, *(doc not in ledger.audit for doc in ledger.answers if doc >= 0)])
+            taught = np.cumsum([0, *(doc not in ledger.audit for doc in ledger.labeled)])
             is_current = exam is not None and exam.question == ledger.question
         for labels in checkpoints(len(taught) - 1) if exam and is_current else ():
             assert exam is not None
@@ -150,11 +149,9 @@ class Practice:
 
     def _plan(self, exam: _Exam, budget: int) -> Plan:
         order = np.concatenate([self._pool, self._test])
-        # A scale has no margin, and is led by variance instead.
-        rivals = ["random", "variance" if ENTRIES["margin"].unsuited(exam.question) else "margin"]
         return Plan(
             Gold(self._gold.corpus.take(order), exam.question, self._truth(order)).numbered(),
-            strategies={name: ENTRIES[name] for name in rivals},
+            strategies={name: ENTRIES[name] for name in ("random", by_doubt(exam.question))},
             coders={0: Careless(0)},
             models={"": self._model},
             features={("", ""): exam.features.followed_by(exam.judge.features)},
@@ -170,17 +167,13 @@ class Practice:
     def accuracy(self) -> dict[str, float]:
         """The student as a coder: answers, and how many were `right` with their `accuracy`, or the `rmse`."""
         with self.study.record.reading() as ledger:
-            answers = {doc: answer for doc, answer in ledger.answers.items() if doc >= 0}
-            given, truth = ledger.question.encode([*answers.values()]), self._truth(self._pool[[*answers]])
+            docs, given = ledger.encoded(ledger.labeled)
+            answers, truth = len(docs), self._truth(self._pool[docs])
         if isinstance(self._gold.question, Scale):
             error = self._gold.question.score(truth, given)["rmse"] if answers else np.nan
-            return {"answers": len(answers), "rmse": error}
+            return {"answers": answers, "rmse": error}
         right = int((given == truth).all(1).sum())
-        return {
-            "answers": len(answers),
-            "right": right,
-            "accuracy": right / len(answers) if answers else np.nan,
-        }
+        return {"answers": answers, "right": right, "accuracy": right / answers if answers else np.nan}
 
 
 def _split(corpus: Corpus) -> tuple[Ints, Ints]:

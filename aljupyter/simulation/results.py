@@ -41,8 +41,9 @@ class Results:
                 run.job.repeat,
             ),
         )
-        #: The columns that tell the conditions apart.
-        self.factors = [name for name in FACTORS if name in MAIN or len(levels[name]) > 1]
+        #: The settings that have several values, and the columns that tell the conditions apart.
+        self.varying = [name for name in FACTORS if len(levels[name]) > 1]
+        self.factors = [name for name in FACTORS if name in (*MAIN, *self.varying)]
 
     def _named(self, job: Job) -> dict[str, Any]:
         """Data that is left as it is has its own balance."""
@@ -124,10 +125,9 @@ class Results:
         from ..charts import simulation
 
         metric = self._metric(metric)
-        varying = [name for name in self.factors if len(self.settings["levels"][name]) > 1]
         if color is not None and color not in self.factors:
             raise ValueError(unknown("setting", color, self.factors))
-        color = color or next((name for name in varying if name not in MAIN[1:]), "strategy")
+        color = color or next((name for name in self.varying if name not in MAIN[1:]), "strategy")
         curves = self.curves(metric)
         if metric.startswith("cv_"):
             metric = metric.removeprefix("cv_")
@@ -136,7 +136,7 @@ class Results:
             )
         elif dots:
             curves["positives"] = self.curves(self._metric("positives"))["mean"]
-        panels = [name for name in varying if name != color]
+        panels = [name for name in self.varying if name != color]
         return simulation.curves(curves, metric, color, panels, self.question, self.settings["used"])
 
     @property
@@ -159,18 +159,14 @@ class Results:
             )
         return self._plan, self._corpus
 
-    def _ids(self, docs: Any) -> pd.Index:
-        corpus = self._inputs()[1]
-        return corpus.table.index[corpus.first_row[docs]]
-
     @property
     def picks(self) -> pd.DataFrame:
         """Every question of every run, in order: its id, the coder's answer and the gold."""
-        plan, decode = self._inputs()[0], self.question.decode
+        (plan, corpus), decode = self._inputs(), self.question.decode
 
         def rows_of(run: Run) -> list[Any]:
             answers, gold = plan.answers(run.job)[run.docs], plan.gold.targets[run.docs]
-            return [*zip(self._ids(run.docs), decode(answers), decode(gold), strict=True)]
+            return [*zip(corpus.ids(run.docs), decode(answers), decode(gold), strict=True)]
 
         return self._brief(self._tidy(rows_of, ["id", "answer", "gold"]))
 
@@ -179,15 +175,16 @@ class Results:
         balances = self.settings["levels"]["balance"]
         if balance in (None, self.settings["share"]):
             balance = None if None in balances else balances[0]
-        pool, test = self._inputs()[0].split(repeat, balance)
-        return self._ids(pool), self._ids(test)
+        plan, corpus = self._inputs()
+        pool, test = plan.split(repeat, balance)
+        return corpus.ids(pool), corpus.ids(test)
 
     @checks_options
     def predict(self, texts: Any, repeat: int = 0) -> pd.DataFrame:
         """The label that each condition's final model gives these texts: a row for each, side by side."""
         plan, corpus = self._inputs()
         new, columns = conformed(corpus, texts), {}
-        varying = ["strategy", *(name for name in self.factors[1:] if len(self.settings["levels"][name]) > 1)]
+        varying = dict.fromkeys(["strategy", *self.varying])
         for run in self._runs:
             if run.job.repeat == repeat:
                 scored, features = plan.scored(run.job)
@@ -203,8 +200,7 @@ class Results:
             raise ValueError(
                 unknown("finished repeat", repeat, sorted({run.job.repeat for run in self._runs}))
             )
-        table = pd.DataFrame({"text": new.documents.texts, **columns})
-        return table.reindex(new.doc_of_row).set_axis(new.table.index)
+        return new.by_row(pd.DataFrame({"text": new.documents.texts, **columns}))
 
     def save(self, path: str | Path) -> Path:
         """Write the results as JSON lines, for `Results.load`. For a spreadsheet, use `export`."""

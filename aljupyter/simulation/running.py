@@ -22,7 +22,7 @@ def steps(plan: Plan, job: Job) -> Iterator[Run]:
         gold.corpus.take(pool),
         **study_options(question),
         path=None,
-        strategy=plan.strategies[job.strategy],  # type: ignore[arg-type]
+        strategy=plan.strategies[job.strategy],
         features=plan.features[job.model, job.features].take(pool),
         model=plan.models[job.model],
         audit=plan.audit,
@@ -73,5 +73,5 @@ def _ask(study: Study, plan: Plan, job: Job, labeled: int, count: int) -> list[i
     docs = [doc for doc, _ in study.picks(count - by_chance)]
     study.strategy = "random"
     docs += [doc for doc, _ in study.picks(by_chance, besides=docs)]
-    study.strategy = plan.strategies[job.strategy]  # type: ignore[assignment]
+    study.strategy = plan.strategies[job.strategy]
     return docs

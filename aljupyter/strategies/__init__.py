@@ -1,9 +1,21 @@
 """Choosing the next documents. A strategy is a function of a `View` and a count."""
 
-from . import committees, coverage, lookahead, uncertainty  # noqa: F401
+from . import committees, coverage, lookahead, uncertainty  # noqa: F401 (each registers its strategies)
 from .contract import check
 from .default import RECHECK
-from .registry import ENTRIES, LIVE_ENTRIES, Entry, Strategy, by_chance, names, resolve, run, scored
+from .registry import (
+    ENTRIES,
+    LIVE_ENTRIES,
+    Entry,
+    Strategy,
+    by_chance,
+    by_doubt,
+    named,
+    names,
+    resolve,
+    run,
+    scored,
+)
 from .view import View
 
 __all__ = [
@@ -14,7 +26,9 @@ __all__ = [
     "Strategy",
     "View",
     "by_chance",
+    "by_doubt",
     "check",
+    "named",
     "names",
     "resolve",
     "run",

@@ -72,17 +72,25 @@ def names(question: Question | None = None) -> list[str]:
     return [name for name, entry in ENTRIES.items() if question is None or not entry.unsuited(question)]
 
 
+def named() -> dict[str, Entry]:
+    """All that a study's `strategy=` takes by name."""
+    return ENTRIES | LIVE_ENTRIES
+
+
+def by_doubt(question: Question) -> str:
+    """The name of plain uncertainty sampling. A scale has no margin."""
+    return "variance" if ENTRIES["margin"].unsuited(question) else "margin"
+
+
 def entry_for(strategy: str | Strategy | Entry) -> Entry:
     if isinstance(strategy, Entry):
         return strategy
     if callable(strategy):
-        return next((entry for entry in ENTRIES.values() if entry.choose is strategy), None) or _entry(
-            strategy
-        )
-    named = ENTRIES | LIVE_ENTRIES
-    if not isinstance(strategy, str) or strategy not in named:
-        raise ValueError(unknown("strategy", strategy, named))
-    return named[strategy]
+        built_in = (entry for entry in ENTRIES.values() if entry.choose is strategy)
+        return next(built_in, None) or _entry(strategy)
+    if not isinstance(strategy, str) or strategy not in named():
+        raise ValueError(unknown("strategy", strategy, named()))
+    return named()[strategy]
 
 
 def resolve(strategy: str | Strategy | Entry, question: Question) -> Entry:

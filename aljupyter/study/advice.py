@@ -120,15 +120,14 @@ def screening(record: Record, share: Share | None) -> tuple[Screening, int]:
             raise ValueError('Recall is that of one class. Give the study one, as in positive="protest".')
         mine = np.ones(len(record.corpus), bool) if share is None else share.own.copy()
         mine[[] if share is None else share.shared] = True
-        docs = [doc for doc in ledger.answers if doc >= 0 and mine[doc]]
-        seen = sum(doc >= 0 and bool(mine[doc]) for doc in ledger.acts_on)
-        hits = ledger.question.encode([ledger.answers[doc] for doc in docs])[:, column] > 0
+        docs = [doc for doc in ledger.labeled if mine[doc]]
+        skipped, hits = int(mine[ledger.skipped].sum()), ledger.encoded(docs)[1][:, column] > 0
         start = _last_growth(record)
         firsts = (ledger.acts_on[doc][0] for doc in docs)
         counted = np.array(
             [act.strategy in AT_LEAST_RANDOM and act.event.time >= start for act in firsts], bool
         )
-    return Screening(hits[counted], int(hits[~counted].sum()), int(mine.sum()) - seen), seen - len(docs)
+    return Screening(hits[counted], int(hits[~counted].sum()), int(mine.sum()) - len(docs) - skipped), skipped
 
 
 def _last_growth(record: Record) -> float:

@@ -38,9 +38,8 @@ def next_documents(record: Record, trainer: Trainer, count: int, besides: Collec
     model = trainer.model()
     appeal = None if model is None else drawing.guide(model.question, model.expectations)
     with record.writing() as ledger:
-        docs = [doc for doc in unanswered(record) if doc not in besides][
-            :count
-        ]  # Another kernel may have drawn.
+        # Another kernel may have drawn meanwhile.
+        docs = [doc for doc in unanswered(record) if doc not in besides][:count]
         closed = ledger.closed.copy()
         closed[list(besides)] = True
         return docs + _draw(record, closed, appeal, count - len(docs), trainer.seed)

@@ -10,7 +10,7 @@ from ..corpus.limits import MOST_ROWS
 from ..learners import Model
 from ..question import Question
 from .record import Record
-from .tables import by_row, standing
+from .tables import standing
 
 LABEL_COLUMNS = ("coder_label", "model_label", "final_label")
 
@@ -42,9 +42,9 @@ def coded(record: Record, model: Model | None, threshold: float | None, audit: p
     columns["final_label"] = columns["coder_label"].where(by_coder, columns["model_label"])
     columns["final_source"] = by_coder.map({True: "coder", False: None if model is None else "model"})
     with record.reading() as ledger:
-        if notes := {doc: "\n".join(n.data["text"] for n in notes) for doc, notes in ledger.notes.items()}:
+        if notes := ledger.joined_notes():
             columns["coder_note"] = pd.Series(notes)
-    columns = by_row(columns.join(audit), corpus)
+    columns = corpus.by_row(columns.join(audit))
     columns["audit"] = columns["audit"].isin([True])
     if corpus.id is None and _holds_unnamed_ids(columns.index):
         columns["row_id"] = columns.index.to_flat_index()

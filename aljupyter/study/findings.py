@@ -12,7 +12,7 @@ from ..evaluation import stopping
 from ..evaluation.estimates import Estimates, Name, headline
 from ..lazy import cached_property
 from ..messages import checks_options, progress_bar, unknown
-from . import advice, auditing, curves, measuring
+from . import advice, curves, measuring
 from .loop import Loop
 from .past import Past, TrueScore
 
@@ -47,7 +47,7 @@ class Findings(Loop):
         names = self._names(found, quantity or found.of_corpus, of)
         widest = max(names, key=lambda name: found[name].high - found[name].low)
         with self.record.reading() as ledger:
-            available = len(self.corpus) - sum(doc >= 0 for doc in ledger.acts_on)
+            available = len(self.corpus) - len(ledger.labeled) - len(ledger.skipped)
         return stopping.answers_needed(found, widest, margin, available)
 
     @checks_options
@@ -163,10 +163,3 @@ class Findings(Loop):
             raise ValueError(unknown("quantity", quantity, dict.fromkeys(name for name, _ in found.names())))
         wanted = found.question.positive if of is None else found.question.classes[self._class_at(of)[1]]
         return [name for name in names if wanted is not None and name[1] == wanted] or names
-
-    def _audit_columns(self) -> pd.DataFrame:
-        """The export's columns about the audit, indexed by document."""
-        return measuring.export_columns(self.trainer, not self.partial)
-
-    def _take_in_audit(self, known: Any, docs: list[int], is_random: bool) -> None:
-        auditing.take_in(self.record, known, docs, is_random)

@@ -9,6 +9,7 @@ from ..corpus import Corpus
 from ..corpus.keys import normalized
 from ..messages import count, listing, notify
 from ..question import Answer, Categorical, fold
+from ..question.classes import NO_CLASS
 from .exporting import companion
 from .ledger import EARLIER, Ledger
 from .record import Record
@@ -41,7 +42,7 @@ def classes_in(values: pd.Series, multi_label: bool) -> list[Any]:
     if multi_label:
         values = values.map(lambda v: v.split(";") if isinstance(v, str) else v).explode().dropna()
     spellings = {fold(name): name for name in values.value_counts().index[::-1]}
-    return [spellings[name] for name in sorted(spellings) if name not in ("", "(none)")]
+    return [spellings[name] for name in sorted(spellings) if name not in ("", NO_CLASS)]
 
 
 def classes_for(corpus: Corpus, known: Any, multi_label: bool) -> list[Any]:

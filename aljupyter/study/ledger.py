@@ -132,6 +132,31 @@ class Ledger:
         if doc in self.answers:
             self._training = None
 
+    @property
+    def labeled(self) -> list[int]:
+        """The table's documents that have an answer, in the order of first answering."""
+        return [doc for doc in self.answers if doc >= 0]
+
+    @property
+    def skipped(self) -> list[int]:
+        """The table's documents that were passed over, and have no answer."""
+        return [doc for doc in self.acts_on if doc >= 0 and doc not in self.answers]
+
+    @property
+    def is_double_coded(self) -> bool:
+        """Whether any document has answers from two coders."""
+        return any(len(acts) > 1 and len(self.answering(doc)) > 1 for doc, acts in self.acts_on.items())
+
+    def joined_notes(self) -> dict[int, str]:
+        return {doc: "\n".join(note.data["text"] for note in notes) for doc, notes in self.notes.items()}
+
+    def is_ruled(self, doc: int) -> bool:
+        return any(act.is_ruling for act in self.acts_on.get(doc, ()))
+
+    def answering(self, doc: int) -> dict[str, Act]:
+        """`voices`, without the skips."""
+        return {coder: act for coder, act in self.voices(doc).items() if act.answer is not None}
+
     def voices(self, doc: int) -> dict[str, Act]:
         """Each coder's last word on a document, oldest first, leaving out rulings and what follows them."""
         voices: dict[str, Act] = {}
@@ -175,14 +200,14 @@ class Ledger:
     def training(self) -> tuple[Ints, Floats]:
         """The labeled documents outside the audit and their targets: the same object until they change."""
         if self._training is None:
-            self._training = self._encoded([d for d in self.answers if d >= 0 and d not in self.audit])
+            self._training = self.encoded([doc for doc in self.labeled if doc not in self.audit])
         elif self._appended:
-            (docs, targets), (new_docs, new_targets) = self._training, self._encoded(self._appended)
+            (docs, targets), (new_docs, new_targets) = self._training, self.encoded(self._appended)
             self._training = np.concatenate([docs, new_docs]), np.concatenate([targets, new_targets])
         self._appended = []
         return self._training
 
-    def _encoded(self, docs: list[int]) -> tuple[Ints, Floats]:
+    def encoded(self, docs: list[int]) -> tuple[Ints, Floats]:
         return np.array(docs, int), self.question.encode([self.answers[doc] for doc in docs])
 
     def present_name(self, name: Any) -> Any:

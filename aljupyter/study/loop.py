@@ -74,14 +74,10 @@ class Loop:
     def strategy(self) -> str | strategies.Strategy:
         """A name in `strategies.names()`, or a function. It can be changed at any time."""
         entry = self._strategy
-        return (
-            entry.name
-            if (strategies.ENTRIES | strategies.LIVE_ENTRIES).get(entry.name) is entry
-            else entry.choose
-        )
+        return entry.name if strategies.named().get(entry.name) is entry else entry.choose
 
     @strategy.setter
-    def strategy(self, strategy: str | strategies.Strategy) -> None:
+    def strategy(self, strategy: str | strategies.Strategy | strategies.Entry) -> None:
         self._strategy = strategies.resolve(strategy, self.question)
         if not self.partial:
             self.record.remember(strategy=self._strategy.name)
@@ -92,7 +88,7 @@ class Loop:
 
         With `audit_only`, all are drawn for the audit, which narrows the estimates fastest.
         """
-        return tables.rows_of(self.corpus, [doc for doc, _ in self.picks(count, audit_only)])
+        return self.corpus.rows([doc for doc, _ in self.picks(count, audit_only)])
 
     def picks(self, count: int, audit_only: bool = False, besides: Collection[int] = ()) -> list[asking.Pick]:
         """`ask` in document numbers, each with its reason, to follow the documents in `besides`."""
@@ -110,11 +106,8 @@ class Loop:
     def blind(self) -> set[int]:
         """The shared documents that this coder has yet to answer. Others' answers to them stay hidden."""
         with self.record.reading() as ledger:
-            return (
-                set(self._share.shared.tolist()) - ledger.seen_by.get(self.coder, set())
-                if self._share
-                else set()
-            )
+            shared = self._share.shared.tolist() if self._share else []
+            return set(shared) - ledger.seen_by.get(self.coder, set())
 
     def tell(self, doc_id: Any, answer: Any = NOT_GIVEN, *, unsure: bool = False) -> None:
         """Give or change the answer for one id, or for each id of a dict. It is on disk on return.
@@ -181,15 +174,15 @@ class Loop:
 
         With `meaning`, the 100 rows that come closest to it in sense, closest first.
         """
-        docs = self.closest(query) if meaning else search(self.corpus, query, regex)
-        self._reasons.update(dict.fromkeys(docs.tolist(), "search"))
-        return tables.rows_of(self.corpus, docs)
+        return self._hits(self.closest(query) if meaning else search(self.corpus, query, regex))
 
     def similar(self, doc_id: Any, count: int = 100) -> pd.DataFrame:
         """The rows most like this one, closest first."""
-        docs = self.closest(self.record.doc_of(doc_id), count)
+        return self._hits(self.closest(self.record.doc_of(doc_id), count))
+
+    def _hits(self, docs: Ints) -> pd.DataFrame:
         self._reasons.update(dict.fromkeys(docs.tolist(), "search"))
-        return tables.rows_of(self.corpus, docs)
+        return self.corpus.rows(docs)
 
     def closest(self, to: str | int, count: int = 100) -> Ints:
         """The numbers of the documents closest to a phrase, or to the document with this number."""

@@ -90,7 +90,7 @@ def notes(found: Estimates, record: Record) -> list[str]:
     if found.predicted is None:
         said.append("There is no model to score yet.")
     with record.reading() as ledger:
-        skipped = sum(doc >= 0 and doc not in ledger.answers for doc in ledger.acts_on)
+        skipped = len(ledger.skipped)
         waiting = sum(
             doc >= 0 and doc not in ledger.acts_on and sample.weights[doc] > 0 for doc in ledger.audit
         )

@@ -8,7 +8,7 @@ from ..corpus import Corpus
 from ..messages import notify
 from ..question import ManyClasses, Question, pose
 from ..store import SUFFIX
-from ..strategies import ENTRIES, LIVE_ENTRIES
+from ..strategies import named
 
 #: Saved in place of an option that is a Python object, which a label file cannot hold.
 CUSTOM = "(custom)"
@@ -42,9 +42,13 @@ def reposed(saved: Question, positive: Any, multi_label: bool) -> Question | Non
     return pose(saved.classes, positive, multi_label or was_multi_label)
 
 
+def usual_label_file(corpus: Corpus, ending: str = "") -> Path:
+    return Path(f"{corpus.source.stem if corpus.source else 'labels'}{ending}{SUFFIX}")
+
+
 def label_file(path: Any, corpus: Corpus) -> Path | None:
     if path is ...:
-        return Path(f"{corpus.source.stem if corpus.source else 'labels'}{SUFFIX}")
+        return usual_label_file(corpus)
     if path is None:
         return None
     path = Path(path).expanduser()
@@ -76,7 +80,7 @@ def restored(settings: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
         "overlap",
     )
     saved = {name: settings[name] for name in names if name in settings and name not in given}
-    if saved.get("strategy", "auto") not in ENTRIES | LIVE_ENTRIES:
+    if saved.get("strategy", "auto") not in named():
         saved["strategy"] = CUSTOM
     for name in ("strategy", "features", "model"):
         if saved.get(name) == CUSTOM:

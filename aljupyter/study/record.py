@@ -131,7 +131,7 @@ class Record:
         self.remember(corpus=self.corpus.fingerprint)
 
     def id_of(self, doc: int) -> Any:
-        return self.corpus.table.index[self.corpus.first_row[doc]]
+        return self.corpus.ids(doc)
 
     def doc_of(self, doc_id: Any) -> int:
         doc = int(self.corpus.doc_of_row[self.corpus.row_of(doc_id)])

@@ -56,9 +56,7 @@ class Reviewing(Loop):
         question, held_out = fit.model.question, fit.model.held_out
         doubt = question.surprise(held_out, fit.targets)
         with self.record.reading() as ledger:
-            open_to_doubt = [
-                doc < len(self.corpus) and not _is_ruled(ledger, doc) for doc in fit.docs.tolist()
-            ]
+            open_to_doubt = [doc < len(self.corpus) and not ledger.is_ruled(doc) for doc in fit.docs.tolist()]
         order = np.argsort(-doubt, kind="stable")
         order = order[np.array(open_to_doubt)[order]][:count]
         return fit.docs[order].tolist(), question.decode(fit.model.decide(held_out[order])), doubt[order]
@@ -92,7 +90,7 @@ class Reviewing(Loop):
     def to_review(self) -> list[tuple[int, str]]:
         """Documents that wait for a ruling, each with its reason: "disagreement" or "unsure"."""
         with self.record.reading() as ledger:
-            voices = {d: _answering(ledger, d) for d in ledger.answers if d >= 0 and not _is_ruled(ledger, d)}
+            voices = {d: ledger.answering(d) for d in ledger.labeled if not ledger.is_ruled(d)}
         waiting = {
             d: "disagreement" for d, acts in voices.items() if len({a.answer for a in acts.values()}) > 1
         }
@@ -105,7 +103,7 @@ class Reviewing(Loop):
         """Rows that wait for `rule`: their text, the reason, and each coder's answer."""
         waiting = dict(self.to_review())
         with self.record.reading() as ledger:
-            voices = [_answering(ledger, doc) for doc in waiting]
+            voices = [ledger.answering(doc) for doc in waiting]
         answers = pd.DataFrame(
             [{coder: as_shown(act.answer) for coder, act in acts.items()} for acts in voices]
         )
@@ -121,7 +119,7 @@ class Reviewing(Loop):
         samples: dict[str, list[dict[str, Act]]] = {"chance": [], "chosen": []}
         with self.record.reading() as ledger:
             question = ledger.question
-            answered = {doc: _answering(ledger, doc) for doc in ledger.acts_on}
+            answered = {doc: ledger.answering(doc) for doc in ledger.acts_on}
             if any(len(voices.keys() - {EARLIER}) > 1 for voices in answered.values()):
                 for voices in answered.values():
                     voices.pop(EARLIER, None)
@@ -144,16 +142,7 @@ class Reviewing(Loop):
         return result
 
     def _about(self, docs: list[int], columns: dict[str, Any]) -> pd.DataFrame:
-        ids = self.data.index[self.corpus.first_row[docs]]
-        return pd.DataFrame({"text": self.corpus.documents.texts[docs], **columns}, ids)
-
-
-def _is_ruled(ledger: Ledger, doc: int) -> bool:
-    return any(act.is_ruling for act in ledger.acts_on.get(doc, ()))
-
-
-def _answering(ledger: Ledger, doc: int) -> dict[str, Act]:
-    return {coder: act for coder, act in ledger.voices(doc).items() if act.answer is not None}
+        return pd.DataFrame({"text": self.corpus.documents.texts[docs], **columns}, self.corpus.ids(docs))
 
 
 def _first_reason(ledger: Ledger, doc: int, coder: str) -> str:

@@ -18,11 +18,10 @@ Saved = tuple[int, Event]
 def sample(record: Record) -> Sample:
     """All standing answers, with the audit's weights."""
     with record.reading() as ledger:
-        docs = [doc for doc in ledger.answers if doc >= 0]
+        docs, targets = ledger.encoded(ledger.labeled)
         weights, drawn = _Audit(record).weighed()
-        targets = ledger.question.encode([ledger.answers[doc] for doc in docs])
         answers = sum(doc >= 0 and doc in ledger.answers for doc in drawn)
-    return Sample(record.corpus.sizes, weights, np.array(docs, int), targets, answers)
+    return Sample(record.corpus.sizes, weights, docs, targets, answers)
 
 
 class _Audit:

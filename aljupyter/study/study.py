@@ -4,17 +4,16 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
 from .. import learners, strategies
-from ..corpus import column, conformed, load
+from ..corpus import column, conformed, extended, load
 from ..features import Features, is_matrix
 from ..learners import Model
 from ..messages import checks_options, count, notify
 from ..question import ClassName, from_spec, pose
 from ..store import set_aside
-from . import exporting, options, resuming, tables
+from . import auditing, exporting, measuring, options, resuming, tables
 from . import known as earlier
 from .findings import Findings
 from .record import Record
@@ -42,7 +41,7 @@ class Study(Findings, Reviewing):
         scale: tuple[float, float] | None = None,
         path: Any = ...,
         start_over: bool = False,
-        strategy: str | strategies.Strategy = "auto",
+        strategy: str | strategies.Strategy | strategies.Entry = "auto",
         features: Any = "auto",
         model: Any = None,
         audit: float = 0.1,
@@ -102,7 +101,7 @@ class Study(Findings, Reviewing):
         record.remember_corpus()
         if known is not None:
             with record.writing():
-                self._take_in_audit(known, list(answers), known_random)
+                auditing.take_in(record, known, list(answers), known_random)
                 earlier.take_in(record, known, answers)
         if absent := sum(doc < 0 for doc in record.ledger.answers):
             notify(
@@ -163,7 +162,7 @@ class Study(Findings, Reviewing):
         """Add documents to the pool. `features` are their rows, where the study was given a matrix."""
         if self.partial:
             raise ValueError("This study was opened without its corpus. Open it with data=, then add to it.")
-        corpus = self.corpus.extended(data, features)
+        corpus = extended(self.corpus, data, features)
         self._use(self.record.with_corpus(corpus), self.seed)
         if self._team is not None:
             self._share = Share(corpus.keys, self._team, self.coder, self._overlap)
@@ -206,7 +205,7 @@ class Study(Findings, Reviewing):
         if data is not None:
             corpus = conformed(self.corpus, data)
             model = model and model.on(model.features.of(corpus.documents))
-        return tables.by_row(tables.predictions(model, self.question, len(corpus), threshold), corpus)
+        return tables.predictions(model, self.question, corpus, threshold)
 
     @checks_options
     def export(self, path: str | Path | None = None, threshold: float | None = None) -> Any:
@@ -220,7 +219,8 @@ class Study(Findings, Reviewing):
         protect = [Path(source) for source in sources if source]
         if path is not None:
             check_target(path, protect)
-        table = exporting.coded(self.record, self.trainer.model(), threshold, self._audit_columns())
+        audit = measuring.export_columns(self.trainer, not self.partial)
+        table = exporting.coded(self.record, self.trainer.model(), threshold, audit)
         return table if path is None else write(table, path, protect)
 
     def pipeline(self) -> Any:
@@ -249,6 +249,6 @@ class Study(Findings, Reviewing):
 
     def __repr__(self) -> str:
         with self.record.reading() as ledger:
-            labeled = np.count_nonzero(np.fromiter(ledger.answers, int) >= 0)
+            labeled = len(ledger.labeled)
         where = f"saved in {self.path.name}" if self.path else "in memory only"
         return f"<Study: {labeled:,} of {count(len(self.corpus), 'document')} labeled, {where}>"

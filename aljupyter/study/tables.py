@@ -5,20 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Ints
 from ..corpus import Corpus
 from ..learners import Model
 from ..question import Question
 from .record import Record
-
-
-def by_row(table: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
-    """A table indexed by document, spread over every row of the corpus. Missing documents give blanks."""
-    return table.reindex(corpus.doc_of_row).set_axis(corpus.table.index)
-
-
-def rows_of(corpus: Corpus, docs: Ints | list[int]) -> pd.DataFrame:
-    return corpus.table.take(corpus.first_row[docs])
 
 
 def _times(seconds: Any) -> Any:
@@ -32,7 +22,7 @@ def as_shown(answer: Any) -> Any:
 def standing(record: Record) -> pd.DataFrame:
     """The answer that stands for each labeled document, indexed by document, oldest first."""
     with record.reading() as ledger:
-        docs = [doc for doc in ledger.answers if doc >= 0]
+        docs = ledger.labeled
         deciding = [ledger.deciding(doc) for doc in docs]
         columns = {
             "label": [as_shown(ledger.answers[doc]) for doc in docs],
@@ -55,9 +45,9 @@ def labels(record: Record) -> pd.DataFrame:
 def history(record: Record) -> pd.DataFrame:
     with record.reading() as ledger:
         acts = sorted([*ledger.acts.values(), *ledger.examples.values()], key=lambda act: act.event.time)
-        notes = {doc: "\n".join(note.data["text"] for note in notes) for doc, notes in ledger.notes.items()}
+        notes = ledger.joined_notes()
         audit = set(ledger.audit)
-    ids = iter(rows_of(record.corpus, [act.doc for act in acts if act.doc >= 0]).index)
+    ids = iter(record.corpus.ids([act.doc for act in acts if act.doc >= 0]))
     return pd.DataFrame(
         {
             "id": pd.Series([next(ids) if act.doc >= 0 else act.event.row_id for act in acts], dtype=object),
@@ -77,12 +67,14 @@ def history(record: Record) -> pd.DataFrame:
     )
 
 
-def predictions(model: Model | None, question: Question, size: int, threshold: float | None) -> pd.DataFrame:
-    """The label, then each class's probability. All blank while there is no model."""
+def predictions(
+    model: Model | None, question: Question, corpus: Corpus, threshold: float | None
+) -> pd.DataFrame:
+    """For each row the label, then each class's probability. All blank while there is no model."""
     names = [f"p({name})" if name == "label" else name for name in question.classes]
     if model is None:
-        return pd.DataFrame({"label": [None] * size, **dict.fromkeys(names, np.nan)})
+        return corpus.by_row(pd.DataFrame({"label": [None] * len(corpus), **dict.fromkeys(names, np.nan)}))
     predicted = model.deciding(threshold)(model.expectations)
     table = pd.DataFrame(model.expectations[:, : len(names)].astype(float), columns=pd.Index(names, object))
     table.insert(0, "label", question.decode(predicted))
-    return table
+    return corpus.by_row(table)

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 from scipy import sparse
 
-from aljupyter.corpus import as_table, column, conformed, hash_contents, key_of_text, limits, load
+from aljupyter.corpus import as_table, column, conformed, extended, hash_contents, key_of_text, limits, load
 
 TEXTS = ["The bus was late again", "Please fix the park gate", "Our street floods every spring"]
 OTHERS = ["A second column of prose", "It also has many words", "And so does this one"]
@@ -235,7 +235,7 @@ def test_limits():
 
 def test_a_corpus_grows_and_keeps_its_numbers():
     old = load({"body": TEXTS})
-    new = old.extended(["new", TEXTS[1], "", "new"])
+    new = extended(old, ["new", TEXTS[1], "", "new"])
     assert new.table.index.tolist() == list(range(7))
     assert new.doc_of_row.tolist() == [0, 1, 2, 3, 1, -1, 3]
     assert new.documents.texts.tolist() == [*TEXTS, "new"]
@@ -244,22 +244,22 @@ def test_a_corpus_grows_and_keeps_its_numbers():
 
 def test_growing_keeps_ids_unique_and_whole():
     old = load({"id": [1, 2, 3], "text": TEXTS, "reply": [10**18 + 1] * 3}, id="id")
-    new = old.extended({"ID": [9], "Text": ["new"]})
+    new = extended(old, {"ID": [9], "Text": ["new"]})
     assert (new.row_of(9), str(new.table["reply"][1])) == (3, str(10**18 + 1))
     with pytest.raises(ValueError, match="in use already: '2'"):
-        old.extended({"id": ["2"], "text": ["new"]})
+        extended(old, {"id": ["2"], "text": ["new"]})
     with pytest.raises(ValueError, match="need ids too"):
-        old.extended(["new"])
+        extended(old, ["new"])
     with pytest.raises(ValueError, match="ids such as 'a'"):
-        load(pd.Series(TEXTS, list("abc"))).extended(["new"])
-    assert load(pd.Series(TEXTS, [8, 2, 5])).extended(["new"]).table.index.tolist() == [8, 2, 5, 9]
+        extended(load(pd.Series(TEXTS, list("abc"))), ["new"])
+    assert extended(load(pd.Series(TEXTS, [8, 2, 5])), ["new"]).table.index.tolist() == [8, 2, 5, 9]
 
 
 def test_ready_features_grow_too():
     old = load(sparse.eye(2))
-    assert old.extended(sparse.csr_array([[1, 1]])).matrix.toarray().tolist() == [[1, 0], [0, 1], [1, 1]]
+    assert extended(old, sparse.csr_array([[1, 1]])).matrix.toarray().tolist() == [[1, 0], [0, 1], [1, 1]]
     with pytest.raises(ValueError, match="with 2 columns"):
-        old.extended(sparse.eye(3))
+        extended(old, sparse.eye(3))
 
 
 def test_new_data_is_read_by_the_same_columns():
