@@ -10,59 +10,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from . import learners
-from .arrays import Floats, Ints, gaps
+from . import checks, learners
 from .corpus import key_of_text, load, normalized
 from .features import Features, FeatureSource, is_matrix
 from .learners import Model
 from .messages import checks_options, count, unknown
-from .question import Answer, ClassName, Scale, pose
+from .question import Answer, ClassName, pose
 from .store import SUFFIX, Event
+from .strategies.gate import RANDOM_SHARE, Gate, doubts
 from .study import options, resuming, tables
 from .study.record import Record
 
-#: How many questions the gate may be ahead of its rate.
-RESERVE = 4.0
-#: The share of questions that are asked by chance. They find what the model is wrongly sure of.
-RANDOM_SHARE = 0.1
 #: The latest documents, labeled or not, that the features are made from. They are remade when half are new.
 RECENT = 1_000
 #: The model is fitted again once this share of its labels is new.
 STALE = 0.02
-
-
-def doubts(model: Model, docs: Ints) -> Floats:
-    """Higher where the model is less sure: by margin, or for a scale by predictive variance."""
-    if isinstance(model.question, Scale):
-        return model.variance(docs)
-    return -gaps(model.question.choices(model.expectations[docs]))
-
-
-class Gate:
-    """Asks about a document if it is among the most doubtful of late, and holds to `rate` in doing so."""
-
-    def __init__(self, rate: float, rng: np.random.Generator, random_share: float = RANDOM_SHARE) -> None:
-        self.rate, self._rng, self._random_share = rate, rng, random_share
-        self._recent = np.full(int(np.clip(10 / rate, 50, 10_000)), np.nan)
-        self._scored, self._credit = 0, RESERVE
-
-    def asks(self, doubt: float | None) -> bool:
-        """`doubt` is None while there is no model, and the choice is then by chance."""
-        self._credit += self.rate
-        # Unspent questions widen the gate, and spent ones narrow it, whatever the doubts do.
-        share = self.rate * 2 ** ((self._credit - RESERVE) / 2)
-        by_chance, place = self._rng.random(2)
-        if doubt is None:
-            is_wanted = place < share
-        else:
-            self._recent[self._scored % len(self._recent)] = doubt
-            self._scored += 1
-            above = np.count_nonzero(self._recent > doubt) + place * np.count_nonzero(self._recent == doubt)
-            rank = above / min(self._scored, len(self._recent))
-            is_wanted = by_chance < share * self._random_share or rank < share * (1 - self._random_share)
-        is_asked = self.rate == 1 or bool(is_wanted and self._credit >= 1)
-        self._credit -= is_asked
-        return is_asked
 
 
 class Stream:
@@ -93,7 +55,7 @@ class Stream:
     ) -> None:
         if isinstance(documents, str | Path) or not isinstance(documents, Iterable):
             raise TypeError("A stream takes an iterator or a list of texts. For a file, pass al.read(path).")
-        if not options.share("rate", rate):
+        if not checks.share("rate", rate):
             raise ValueError("rate is the share of the documents to ask about, above 0, such as 0.1.")
         if not isinstance(memory, int | np.integer) or memory < 2:
             raise ValueError(
@@ -101,10 +63,11 @@ class Stream:
             )
         if is_matrix(features):
             raise ValueError('A ready matrix has no rows for documents yet to come. Use "auto" or "words".')
-        is_table = isinstance(documents, pd.DataFrame)
-        self._documents = (row for _, row in documents.iterrows()) if is_table else iter(documents)  # type: ignore[attr-defined]
-        self._text, self._memory, self._seed = text, memory, options.seed(seed)
-        self._gate = Gate(rate, np.random.default_rng(seed), options.share("random_share", random_share))
+        if isinstance(documents, pd.DataFrame):
+            documents = (row for _, row in documents.iterrows())
+        self._documents = iter(documents)
+        self._text, self._memory, self._seed = text, memory, checks.seed(seed)
+        self._gate = Gate(rate, np.random.default_rng(seed), checks.share("random_share", random_share))
         posed, stand_in = pose(classes, positive, multi_label, scale), load(["a text"])
         self._make_learner, self._spec = learners.choose(model, posed), learners.features_for(model, features)
         FeatureSource(stand_in, self._spec)  # Checks it before any file is made.

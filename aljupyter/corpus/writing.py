@@ -1,13 +1,10 @@
-"""Tables to files, whole or not at all."""
+"""Tables to files."""
 
 import json
 import math
 import os
 import re
-import secrets
-import shutil
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from datetime import date, datetime, time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,57 +16,18 @@ import pyarrow as pa
 from pyarrow import csv
 
 from ..messages import listing, progress_bar
+from ..safe_writing import Protected, atomic, checked_target
 from .cells import index_as_columns
 from .formulas import guarded
 from .header import unique_names
 from .keys import as_float64, spelled, storable
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_575, 16_384, 32_767
-Protected = Iterable[str | os.PathLike[str] | None]
-
-
-def _checked(path: str | os.PathLike[str], protect: Protected) -> Path:
-    target = Path(path).expanduser().resolve()
-    for kept in (Path(file).expanduser().resolve() for file in protect if file is not None):
-        if target == kept or (target.exists() and kept.exists() and target.samefile(kept)):
-            raise ValueError(f"That would overwrite {kept.name}, which the study needs. Choose another name.")
-    if not target.parent.is_dir():
-        raise FileNotFoundError(f"There is no folder {target.parent}. Create it, or choose another place.")
-    if target.exists() and not target.is_file():
-        raise ValueError(f"{target} is not a file. Give the name of a file to write.")
-    return target
-
-
-@contextmanager
-def atomic(path: str | os.PathLike[str], protect: Protected = ()) -> Iterator[Path]:
-    """Yield a temporary path, which takes the place of `path` if the block ends well.
-
-    A `path` that is one of the files in `protect`, under any name, is refused.
-    """
-    target = _checked(path, protect)
-    temporary = target.with_name(f".{secrets.token_hex(6)}{target.suffix}")
-    try:
-        if target.exists() and not os.access(target, os.W_OK):
-            raise PermissionError("it is read-only")
-        temporary.touch(exist_ok=False)
-        if target.exists():
-            shutil.copymode(target, temporary)
-        yield temporary
-        with temporary.open("rb+") as file:
-            os.fsync(file.fileno())
-        temporary.replace(target)
-    except OSError as error:
-        raise type(error)(
-            f"Could not write {target}: {error.strerror or error}. Nothing was changed. If the file is open "
-            "in another program, close it; if the disk is full or locked, choose another place."
-        ) from error
-    finally:
-        temporary.unlink(missing_ok=True)
 
 
 def check_target(path: str | os.PathLike[str], protect: Protected = ()) -> None:
     """Raise the error that `write` would for this path, before any long work."""
-    _checked(path, protect)
+    checked_target(path, protect)
     if Path(path).suffix.lower() not in _WRITERS:
         raise ValueError(
             f"Cannot tell the format for {Path(path).name!r}. End it in one of {listing(_WRITERS)}."

@@ -74,7 +74,7 @@ def _spellings(vocabulary: pd.Index, size: int) -> Matrix:
     return _tally(rows, columns, (len(grams), len(distinct)))
 
 
-class Counter:
+class NgramCounter:
     """Fitted to a corpus, it counts word n-grams, in blocks such as "stems 2"."""
 
     def __init__(self) -> None:
@@ -131,7 +131,7 @@ class FeatureSet(Form):
             return matrix
         return scipy.sparse.hstack([matrix, features.blocks["metadata"][docs]], format="csr")
 
-    def matrix(self, counter: Counter, blocks: Any, docs: Ints | slice) -> Matrix:
+    def matrix(self, counter: NgramCounter, blocks: Any, docs: Ints | slice) -> Matrix:
         from sklearn.preprocessing import normalize
 
         parts = [(self.normalization, self.tokens, n) for n in SIZES[self.tokens] if n <= self.longest]
@@ -157,7 +157,7 @@ FEATURE_SETS = [
 
 @dataclass(frozen=True)
 class _Unigrams:
-    counter: Counter
+    counter: NgramCounter
     metadata: MetadataEncoder | None
 
     def __call__(self, documents: Documents) -> dict[str, Matrix]:
@@ -193,7 +193,7 @@ class SearchRecipe:
         normalizers()  # Says at once if they are not installed.
 
     def build(self, documents: Documents, progress: Progress) -> SearchFeatures:
-        counter = Counter()
+        counter = NgramCounter()
         counts = counter.fit(documents, progress)
         if not len(counter.vocabulary["lemmas"]):
             raise ValueError('model="miller" reads words, and these documents have none. Give it features=.')

@@ -6,20 +6,17 @@ from datetime import UTC, datetime
 from html import escape
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
 from ..charts.theme import svg
-from ..corpus.writing import atomic
 from ..evaluation.wording import number, title
-from .facts import Facts, gather
+from ..safe_writing import atomic
+from .facts import Coder, Facts
 from .methods import methods
 
-if TYPE_CHECKING:
-    from ..study.findings import Findings
-
-__all__ = ["Report", "report"]
+__all__ = ["Coder", "Facts", "Report", "page"]
 
 
 @dataclass(frozen=True)
@@ -47,10 +44,8 @@ class Report:
         return f"<div>{frame}</div>"
 
 
-def report(study: "Findings") -> Report:
-    learning = study.chart("learning")  # First, as it shows progress while past models are refitted.
-    facts = gather(study)
-    charts = _charts(study, facts) | ({} if study.partial else {"learning": learning})
+def page(facts: Facts, charts: dict[str, Any], protected: list[Path]) -> Report:
+    """`protected` are the files that it must never be saved over."""
     paragraph, references = methods(facts)
     pages = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     pages.filters.update(thousands="{:,}".format, named=title, duration=_duration)
@@ -63,15 +58,7 @@ def report(study: "Findings") -> Report:
         references=references,
         number=lambda quantity, value: "not known yet" if value != value else number(quantity, value),
     )
-    return Report(html, paragraph, [path for path in (study.corpus.source, study.path) if path])
-
-
-def _charts(study: "Findings", facts: Facts) -> dict[str, Any]:
-    kinds = ["found"]
-    if not study.partial:
-        kinds += ["prevalence", "scores", *(["recall"] if facts.screened else [])]
-    charts = {kind: study.chart(kind) for kind in kinds}
-    return charts if facts.agreement is None else charts | {"agreement": facts.agreement.chart()}
+    return Report(html, paragraph, protected)
 
 
 def _picture(chart: Any) -> str:

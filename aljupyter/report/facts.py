@@ -1,24 +1,11 @@
 """All that a report says about a study, as plain data."""
 
-import platform
-from collections import Counter
 from dataclasses import dataclass
-from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from .. import __version__
 from ..question import Question
-from ..study import sampling
-from ..study.ledger import EARLIER, Act
-
-if TYPE_CHECKING:
-    from ..study.findings import Findings
-
-#: A longer gap between two answers is a break.
-BREAK_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -60,63 +47,3 @@ class Facts:
     @property
     def screened(self) -> bool:
         return self.advice is not None and "recall" in set(self.advice["rule"])
-
-
-def gather(study: "Findings") -> Facts:
-    fit, question = study.trainer.fit(), study.question
-    with study.record.reading() as ledger:
-        sample = sampling.sample(study.record)
-        firsts = [ledger.acts_on[doc][0] for doc in sample.docs.tolist()]
-        acts = [act for act in ledger.acts.values() if act.doc >= 0]
-        draws = [ledger.audit[act.doc] for act in firsts if act.doc in ledger.audit]
-        by_strategy = Counter(
-            "audit" if act.doc in ledger.audit and act.coder != EARLIER else act.strategy for act in firsts
-        )
-        shared = ledger.is_double_coded
-        examples = len(ledger.examples)
-    has_model = fit is not None and fit.model is not None
-    goals: dict[str, Any] = (
-        {"recall": 0.95} if "find" in by_strategy and question.positive is not None else {}
-    )
-    source = study.corpus.source or study.path
-    return Facts(
-        name=source.stem if source else "Study",
-        question=question,
-        partial=study.partial,
-        rows=int(study.corpus.sizes.sum()),
-        documents=len(study.corpus),
-        labeled=len(firsts),
-        skipped=len({act.doc for act in acts}) - len(firsts),
-        examples=examples,
-        held_out=len(draws),
-        audited=sample.answers,
-        given_audit=sum(draw.coder == EARLIER for draw in draws),
-        by_class=sample.targets.sum(0).astype(int).tolist()[: len(question.classes)],
-        by_strategy=dict(by_strategy.most_common()),
-        coders=[_coder(name, acts) for name in dict.fromkeys(act.coder for act in acts) if name != EARLIER],
-        earlier=len({act.doc for act in acts if act.coder == EARLIER}),
-        model=fit.learner.name if fit and has_model else None,
-        features=fit.corpus_features.name if fit and has_model else None,
-        estimates=None if study.partial else study.estimate(),
-        progress={name: rows[0]["text"] for name, rows in study.progress().items() if name.endswith("_note")},
-        advice=None if study.partial else study.stopping(**goals),
-        agreement=study.agreement() if shared else None,  # type: ignore[attr-defined]
-        seed=study.seed,
-        versions={
-            "aljupyter": __version__,
-            "Python": platform.python_version(),
-            **{name: version(name) for name in ("numpy", "scipy", "pandas", "scikit-learn")},
-        },
-    )
-
-
-def _coder(name: str, acts: list[Act]) -> Coder:
-    """The time is what the widget measured, else the gaps between answers, without breaks."""
-    own = sorted((act for act in acts if act.coder == name), key=lambda act: act.event.time)
-    gaps = np.diff([act.event.time for act in own], prepend=own[0].event.time)
-    seconds = sum(
-        act.event.data.get("seconds", gap if gap <= BREAK_SECONDS else 0)
-        for act, gap in zip(own, gaps, strict=True)
-    )
-    labeled = {act.doc for act in own if act.answer is not None}
-    return Coder(name, len(labeled), len({act.doc for act in own} - labeled), float(seconds))

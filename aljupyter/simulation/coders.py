@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
+from ..checks import share
 from ..corpus import column
 from ..features import Features
 from ..question import OneClass
-from ..study.options import share
-from .gold import Gold, Reader
+from .gold import Gold
+from .gold_column import Reader
 
 #: The chance of an error on the very hardest document.
 COIN_TOSS = 0.5

@@ -5,17 +5,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .. import checks
 from ..arrays import Floats
+from ..checks import inner_share
 from ..corpus import load
 from ..features import Features
 from ..learners import Model
 from ..messages import unknown
 from ..question import pose
-from ..stream import Gate, doubts
-from ..study import Study, options
+from ..strategies.gate import Gate, doubts
+from ..study import Study
 from .plane import BORDER, Plane, lattice
 from .scoring import Judge
-from .settings import inner_share
 
 CLASSES = ["positive", "negative"]
 SAMPLINGS = ("pool", "stream", "synthesis")
@@ -63,7 +64,7 @@ class Duel:
         self._rng = np.random.default_rng([plane.seed, 1])
         first = [self.nearest(*self._first_point(positive)) for positive in (True, False)]
         #: Where the coder errs.
-        self.is_wrong = self._rng.random(len(self.places)) < options.share("noise", noise)
+        self.is_wrong = self._rng.random(len(self.places)) < checks.share("noise", noise)
         self.is_wrong[first] = False
         self._gate = Gate(inner_share("rate", rate), self._rng)
         #: How many points of the stream have come.

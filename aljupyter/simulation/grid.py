@@ -6,17 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from .. import __version__, learners
+from .. import __version__, checks, learners
+from ..checks import inner_share, whole
 from ..corpus import Corpus
 from ..features import FeatureSource, Progress, is_matrix
 from ..question import fold
 from ..strategies import RECHECK, Entry, by_doubt, resolve
-from ..study import options
 from . import stopping
 from .coders import MakeCoder, Votes, coder_for
-from .gold import Gold, gold_of, load_labeled, question_for, with_rarer_positive
+from .gold import Gold
+from .gold_column import gold_of, load_labeled, question_for, with_rarer_positive
 from .plan import SCORED, Job, Plan
-from .settings import budgets, by_name, distinct, inner_share, name_of, several, signature, whole
+from .settings import budgets, by_name, distinct, name_of, several, signature
 from .streaming import STREAM, arrival
 
 
@@ -73,7 +74,7 @@ def checked(given: Any) -> Grid:
         "balance": [None if b == share else b for b in balances],  # That is the data as it is.
         "batch": [whole("batch", size) for size in several("batch", given.batch)],
         "random_share": [
-            options.share("random_share", s) for s in several("random_share", given.random_share)
+            checks.share("random_share", s) for s in several("random_share", given.random_share)
         ],
         "model": models,
         "features": specs,
@@ -87,8 +88,8 @@ def checked(given: Any) -> Grid:
         models={**models, **({} if given.scored_by is ... else {SCORED: given.scored_by})},
         features={},
         test=test,
-        audit=options.share("audit", given.audit),
-        seed=options.seed(given.seed),
+        audit=checks.share("audit", given.audit),
+        seed=checks.seed(given.seed),
         stop=stopping.checked(given.stop, gold, given.audit),
         cross_validate=bool(given.cross_validate),
         arrival=arrival(corpus, given.order),

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .. import checks
 from ..arrays import Bools, Floats
+from ..checks import inner_share
 from ..corpus import Documents
 from ..features import Features
 from ..lazy import cached_property
 from ..messages import unknown
-from ..study import options
-from .settings import inner_share
 
 #: The plane reaches from 0 to these.
 SIZE = np.array([4.0, 3.0])
@@ -52,7 +52,7 @@ class Plane:
             raise ValueError(unknown("shape", self.shape, SHAPES))
         if not 0.01 <= inner_share("balance", self.balance) <= 0.99:
             raise ValueError(f"With {POINTS} points, balance goes from 0.01 to 0.99, not {self.balance!r}.")
-        options.seed(self.seed)
+        checks.seed(self.seed)
 
     @cached_property
     def _drawn(self) -> Floats:

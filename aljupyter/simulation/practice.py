@@ -18,7 +18,8 @@ from ..study import Study
 from ..study.options import usual_label_file
 from . import comparing
 from .coders import Careless
-from .gold import Gold, gold_of, load_labeled, question_for, study_options
+from .gold import Gold, study_options
+from .gold_column import gold_of, load_labeled, question_for
 from .plan import Job, Plan
 from .running import steps
 from .scoring import Judge

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..corpus.writing import atomic
 from ..messages import listing
+from ..safe_writing import atomic
 from .plan import Job, Run
 
 FORMAT = "aljupyter results 1"

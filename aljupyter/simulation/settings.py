@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import is_dataclass
-from numbers import Integral, Real
+from numbers import Real
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -56,18 +56,6 @@ def name_of(value: Any) -> str:
         return "matrix"
     name = getattr(value, "__name__", None) or getattr(value, "name", None) or type(value).__name__
     return str(name).strip("<>")
-
-
-def whole(option: str, value: Any) -> int:
-    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < 1:
-        raise ValueError(f"{option} is a whole number, 1 or more, not {value!r}.")
-    return int(value)
-
-
-def inner_share(option: str, value: Any) -> float:
-    if not isinstance(value, Real) or not 0 < float(value) < 1:
-        raise ValueError(f"{option} is a share above 0 and below 1, such as 0.2, not {value!r}.")
-    return float(value)
 
 
 def budgets(budget: Any, pools: dict[float | None, int]) -> dict[float | None, int]:

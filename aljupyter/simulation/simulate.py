@@ -7,13 +7,13 @@ from threading import Lock
 from types import SimpleNamespace
 from typing import Any
 
+from ..checks import whole
 from ..messages import checks_options, count, notify, progress_bar
 from .grid import checked
 from .live import Live, Stopped
 from .plan import Run
 from .results import Results
 from .saving import Journal
-from .settings import whole
 from .workers import Work
 
 

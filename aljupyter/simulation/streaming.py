@@ -9,7 +9,7 @@ import pandas as pd
 from ..arrays import Ints
 from ..corpus import Corpus, column
 from ..strategies import ENTRIES, Entry
-from ..stream import Gate, doubts
+from ..strategies.gate import Gate, doubts
 from ..study import Study
 
 #: The study itself is never asked, so any strategy can stand in.

@@ -4,7 +4,7 @@ from ..arrays import Floats
 from .measures import entropies
 from .registry import CLASS_KINDS, register, scored
 from .uncertainty import information
-from .view import View, trainer
+from .view import View, recruiter
 
 
 @register(
@@ -29,11 +29,11 @@ def committee_kl(view: View) -> Floats:
 @scored
 def committee_bagged(view: View) -> Floats:
     """Picks the documents that divide nine SVMs, each trained on a resample of the labels."""
-    return entropies(view.question.choices(trainer(view).bagged().votes))
+    return entropies(view.question.choices(recruiter(view).bagged().votes))
 
 
 @register(group="Committees", kinds=CLASS_KINDS, source="Abe and Mamitsuka 1998")
 @scored
 def committee_boosted(view: View) -> Floats:
     """Picks the documents that divide nine SVMs, each trained with stress on the last one's mistakes."""
-    return entropies(view.question.choices(trainer(view).boosted().votes))
+    return entropies(view.question.choices(recruiter(view).boosted().votes))

@@ -45,7 +45,7 @@ class Committee:
         return votes.round(6)  # So that equal splits tie, whoever cast the votes.
 
 
-class Trainer:
+class Recruiter:
     """Fits members without embeddings where there are words, which keeps nine models quick."""
 
     def __init__(

@@ -16,7 +16,7 @@ from ..learners import Model
 from ..learners.space import Points
 from ..messages import unknown
 from ..question import Question
-from .members import Committee, Trainer
+from .members import Committee, Recruiter
 
 
 def read_only(array: Matrix) -> Matrix:
@@ -127,14 +127,14 @@ class View:
 
     @cached_property
     def _committee(self) -> Committee:
-        return trainer(self).nine()
+        return recruiter(self).nine()
 
 
-def trainer(view: View) -> Trainer:
+def recruiter(view: View) -> Recruiter:
     view.question.choices(view.targets)  # Says why, where there are no classes to vote on.
     if not view.question.learnable(view.targets):
         raise NoModel
-    return Trainer(view.parts, view.question, view.labeled, view.targets, view.candidates, view.rng)
+    return Recruiter(view.parts, view.question, view.labeled, view.targets, view.candidates, view.rng)
 
 
 class NoModel(Exception):

@@ -2,8 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
-from numbers import Real
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,13 +33,6 @@ class Advice(NamedTuple):
     value: float
     met: bool
     advice: str
-
-
-def checked(name: str, goal: Any, example: float, most: float = 1) -> float:
-    if isinstance(goal, bool) or not isinstance(goal, Real) or not 0 < float(goal) <= most:
-        limit = "" if most == np.inf else f" and at most {most:g}"
-        raise ValueError(f"{name} is a number above 0{limit}, such as {example:g}, not {goal!r}.")
-    return float(goal)
 
 
 def budget(record: Record, goal: float) -> Advice:

@@ -1,28 +1,24 @@
-"""What a study has found: estimates, charts, advice on stopping, and the report."""
+"""What a study has found: estimates, charts and advice on stopping."""
 
 from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
+from .. import checks
 from ..arrays import Floats
 from ..evaluation import stopping
 from ..evaluation.estimates import Estimates, Name, headline
 from ..lazy import cached_property
 from ..messages import checks_options, progress_bar, unknown
 from . import advice, curves, measuring
-from .loop import Loop
 from .past import Past, TrueScore
-
-if TYPE_CHECKING:
-    from ..report import Report
+from .reviewing import Reviewing
 
 CHARTS = ("learning", "found", "prevalence", "scores", "recall")
 
 
-class Findings(Loop):
+class Findings(Reviewing):
     """The part of `Study` that judges the work. docs/estimates.md and docs/stopping.md explain it."""
 
     @checks_options
@@ -43,7 +39,7 @@ class Findings(Loop):
 
         The quantity is prevalence, or a scale's mean. It is `of` the positive class, else the least known.
         """
-        margin, found = advice.checked("margin", margin, 0.02, np.inf), self._estimates()
+        margin, found = checks.above_zero("margin", margin, 0.02), self._estimates()
         names = self._names(found, quantity or found.of_corpus, of)
         widest = max(names, key=lambda name: found[name].high - found[name].low)
         with self.record.reading() as ledger:
@@ -72,23 +68,25 @@ class Findings(Loop):
                 score, settled = 0.8 if self.classes else None, 0.95
         rules = []
         if budget is not None:
-            rules.append(advice.budget(self.record, advice.checked("budget", budget, 500, np.inf)))
+            rules.append(advice.budget(self.record, checks.above_zero("budget", budget, 500)))
         if score is not None:
             found = self._estimates()
             name = headline(found.question) if quantity is None else self._names(found, quantity, None)[-1]
             if name[0] == found.of_corpus:
                 raise ValueError(f"{name[0]} is no score. For its precision, use answers_needed().")
             rules.append(
-                advice.score(found, name, advice.checked("score", score, 0.8, found.range(name[0])[1]))
+                advice.score(found, name, checks.above_zero("score", score, 0.8, found.range(name[0])[1]))
             )
         if settled is not None:
-            goal, fit = advice.checked("settled", settled, 0.95), self.trainer.fit()
+            goal, fit = checks.above_zero("settled", settled, 0.95, 1), self.trainer.fit()
             with self._past.lock:
                 if fit is not None:
                     self._past.follow(self.trainer, fit)
                 rules.append(advice.settled(None if fit is None else self._past, goal))
         if recall is not None:
-            rules.append(advice.recall(self.record, self._share, advice.checked("recall", recall, 0.95)))
+            rules.append(
+                advice.recall(self.record, self._share, checks.above_zero("recall", recall, 0.95, 1))
+            )
         return pd.DataFrame(rules)
 
     def progress(self, true_score: TrueScore | None = None) -> dict[str, curves.Rows]:
@@ -119,15 +117,6 @@ class Findings(Loop):
             return progress.recall_chart(advice.recall_curve(self.record, self._share))
         draw = estimates.prevalence_chart if kind == "prevalence" else estimates.scores_chart
         return draw(self.estimate(by), self.question)
-
-    def report(self, path: str | Path | None = None) -> "Report":
-        """One HTML page with the charts, estimates, codebook and a methods paragraph. `path` saves it."""
-        from ..report import report
-
-        page = report(self)
-        if path is not None:
-            page.save(path)
-        return page
 
     @cached_property
     def _past(self) -> Past:

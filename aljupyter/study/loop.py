@@ -71,6 +71,12 @@ class Loop:
         return self.record.store.path if self.record.store else None
 
     @property
+    def protected(self) -> list[Path]:
+        """The files that no export may replace."""
+        sources = (self.corpus.source, self.record.ledger.settings.get("source"), self.path)
+        return [Path(source) for source in sources if source]
+
+    @property
     def strategy(self) -> str | strategies.Strategy:
         """A name in `strategies.names()`, or a function. It can be changed at any time."""
         entry = self._strategy

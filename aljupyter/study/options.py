@@ -1,6 +1,5 @@
 """Checks on the options of `Study`, and what they mean when left out."""
 
-from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
@@ -12,18 +11,6 @@ from ..strategies import named
 
 #: Saved in place of an option that is a Python object, which a label file cannot hold.
 CUSTOM = "(custom)"
-
-
-def share(name: str, value: Any) -> float:
-    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
-        raise ValueError(f"{name} is a share from 0 to 1, such as 0.1, not {value!r}.")
-    return float(value)
-
-
-def seed(value: Any) -> int:
-    if not isinstance(value, Integral) or int(value) < 0:
-        raise ValueError(f"seed is a whole number, 0 or more, not {value!r}.")
-    return int(value)
 
 
 def coder(name: Any) -> str | None:

@@ -1,28 +1,24 @@
-"""Starting a study, reopening it, and taking its results away."""
+"""Starting a study, and reopening it."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-import pandas as pd
-
-from .. import learners, strategies
-from ..corpus import column, conformed, extended, load
+from .. import checks, learners, strategies
+from ..corpus import column, extended, load
 from ..features import Features, is_matrix
-from ..learners import Model
 from ..messages import checks_options, count, notify
 from ..question import ClassName, from_spec, pose
 from ..store import set_aside
-from . import auditing, exporting, measuring, options, resuming, tables
+from . import auditing, options, resuming
 from . import known as earlier
-from .findings import Findings
+from .outputs import Outputs
 from .record import Record
-from .reviewing import Reviewing
 from .team import Share
 from .training import Trainer
 
 
-class Study(Findings, Reviewing):
+class Study(Outputs):
     """A corpus, a question, and the answers so far. docs/reference.md explains each option."""
 
     @checks_options
@@ -68,8 +64,8 @@ class Study(Findings, Reviewing):
             posed = pose(classes, positive, multi_label, scale)
 
         self.partial, self._reasons = isinstance(corpus, resuming.Kept), {}
-        self.audit = 0 if self.partial else options.share("audit", audit)
-        self._team, self._overlap = team, options.share("overlap", overlap)
+        self.audit = 0 if self.partial else checks.share("audit", audit)
+        self._team, self._overlap = team, checks.share("overlap", overlap)
         self._share = None if team is None else Share(corpus.keys, team, coder, overlap)
         self._features, self._model = features, model
         if known_random and known is None:
@@ -78,7 +74,7 @@ class Study(Findings, Reviewing):
         # A rehearsal in memory, so that a mistake in any option leaves no file made or changed.
         record = resuming.rehearse(corpus, posed, saved, coder)
         self._strategy = strategies.resolve(strategy, record.ledger.question)
-        self._use(record, options.seed(seed))
+        self._use(record, checks.seed(seed))
         answers = {} if known is None else earlier.answers_in(corpus, known, record.ledger)
         if path is not None:
             if start_over and path.exists():
@@ -193,59 +189,6 @@ class Study(Findings, Reviewing):
         record.remember(**{name: v for name, v in settings.items() if name not in ("corpus", "corpora")})
         record.remember_corpus()
         self.record = self.trainer.record = record
-
-    @checks_options
-    def predict(self, data: Any = None, threshold: float | None = None) -> pd.DataFrame:
-        """The model's label, then a probability for each class: for the corpus, or for new `data`.
-
-        With `threshold`, a document is positive where its probability is at least that. A higher one
-        gives more precision and less recall. Until the answers differ there is no model, and all is blank.
-        """
-        corpus, model = self.corpus, self.trainer.model()
-        if data is not None:
-            corpus = conformed(self.corpus, data)
-            model = model and model.on(model.features.of(corpus.documents))
-        return tables.predictions(model, self.question, corpus, threshold)
-
-    @checks_options
-    def export(self, path: str | Path | None = None, threshold: float | None = None) -> Any:
-        """Write every row and column of the data, with the coder's and the model's labels beside them.
-
-        The name's ending picks the format. Returns the path, or with no path the table itself.
-        """
-        from ..corpus.writing import check_target, write
-
-        sources = (self.corpus.source, self.record.ledger.settings.get("source"), self.path)
-        protect = [Path(source) for source in sources if source]
-        if path is not None:
-            check_target(path, protect)
-        audit = measuring.export_columns(self.trainer, not self.partial)
-        table = exporting.coded(self.record, self.trainer.model(), threshold, audit)
-        return table if path is None else write(table, path, protect)
-
-    def pipeline(self) -> Any:
-        """The present model as a fitted scikit-learn estimator that takes raw texts."""
-        from ..learners.pipeline import pipeline
-
-        return pipeline(self._fitted())
-
-    def explain(self, doc_id: Any) -> pd.Series:
-        """The words of a document that drove the model's label for it, strongest first."""
-        return pd.Series(self._fitted().explain(self.record.doc_of(doc_id)), name="weight", dtype=float)
-
-    def strongest_words(self, count: int = 10) -> pd.DataFrame:
-        """The words that speak most for each class: class, word and weight."""
-        strongest = self._fitted().strongest_words(count)
-        rows = [(name, word, weight) for name, words in strongest.items() for word, weight in words.items()]
-        return pd.DataFrame(rows, columns=["class", "word", "weight"])
-
-    def _fitted(self) -> Model:
-        model = self.trainer.model()
-        if model is None:
-            raise ValueError(
-                "There is no model yet. Label documents until you have given two different answers."
-            )
-        return model
 
     def __repr__(self) -> str:
         with self.record.reading() as ledger:

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from ..caching import cache_folder
-from ..corpus.writing import atomic
+from ..safe_writing import atomic
 
 STATIC = Path(__file__).with_name("static")
 IMPORT = re.compile(r'^import \{[^}]*\} from "(\.[^"]+)";\n', re.MULTILINE)

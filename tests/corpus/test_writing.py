@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from openpyxl import load_workbook
 
 from aljupyter.corpus import load, normalized, read
-from aljupyter.corpus.writing import atomic, write
+from aljupyter.corpus.writing import write
+from aljupyter.safe_writing import atomic
 
 every_format = pytest.mark.parametrize("path", ["a.csv", "a.tsv", "a.xlsx", "a.parquet", "a.jsonl"])
 AWKWARD = [

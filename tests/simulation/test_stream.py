@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import aljupyter as al
 from aljupyter import stream as streams
-from aljupyter.stream import Gate
+from aljupyter.strategies.gate import Gate
 
 CLASSES = ["protest", "other"]
 

@@ -13,7 +13,7 @@ from aljupyter.learners.posterior import NOISE
 from aljupyter.question import pose
 from aljupyter.strategies import ENTRIES, coverage, lookahead, measures, members, uncertainty
 from aljupyter.strategies.registry import top
-from aljupyter.strategies.view import trainer
+from aljupyter.strategies.view import recruiter
 
 TAGS = pose(["a", "b"], multi_label=True)
 
@@ -139,7 +139,7 @@ def test_boosting_by_hand(view_of):
     assert members.Committee(pose(["a", "b"]), opinions, np.array([0.7, 0.2, 0.1])).votes.tolist() == [
         [0.7, 0.3]
     ]
-    assert np.ptp(trainer(view_of(*cloud(labeled=40))).boosted().weights) > 0
+    assert np.ptp(recruiter(view_of(*cloud(labeled=40))).boosted().weights) > 0
 
 
 @pytest.mark.parametrize("classes", ["ab", "abc"])

@@ -8,10 +8,11 @@ from typing import Any
 
 import pandas as pd
 
+from ...checks import whole
 from ...messages import checks_options
 from ...simulation.duel import Duel
 from ...simulation.plane import SHAPES, Plane
-from ...simulation.settings import by_name, name_of, whole
+from ...simulation.settings import by_name, name_of
 from ...strategies import ENTRIES, names, resolve
 from ...study import Study
 from ..base import Widget, action, snapshot

@@ -11,7 +11,7 @@ from ...messages import unknown
 from ...question import Question
 from ...simulation import simulate
 from ...simulation.coders import Hard, Votes
-from ...simulation.gold import load_labeled, question_for
+from ...simulation.gold_column import load_labeled, question_for
 from ...simulation.settings import distinct, name_of, several
 from ...simulation.streaming import STREAM
 from ...strategies import ENTRIES, names, resolve

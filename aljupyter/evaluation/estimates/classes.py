@@ -1,75 +1,14 @@
-"""Prevalence and the model's scores on the whole corpus, with intervals, for each kind of answer."""
+"""Estimates for one class or several."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Matrix, dense, ratio
-from ..lazy import cached_property
-from ..question import ClassName, ManyClasses, OneClass, Question, Scale
-from .guesses import Guesses
-from .sample import Interval, Sample, Total, combined
-
-#: With fewer audit answers, or an interval over more of the possible range, there is no estimate.
-FEWEST = 10
-WIDEST = 0.75
-#: A quantity, and its class or None for all classes together.
-Name = tuple[str, ClassName | None]
-
-
-@dataclass(frozen=True, eq=False)
-class Estimates(ABC):
-    question: Question
-    sample: Sample
-    #: The model's answers for all documents, as targets. None while there is no model.
-    predicted: Matrix | None
-    #: Its answers for the labeled documents, each made without that document's label.
-    held_out: Floats
-    #: As in `Guesses`.
-    expected: Floats | None
-
-    #: What describes the corpus rather than the model.
-    of_corpus: ClassVar[str]
-
-    @abstractmethod
-    def names(self) -> Iterator[Name]:
-        """All that can be estimated."""
-
-    @abstractmethod
-    def _interval(self, quantity: str, column: int | None) -> Interval: ...
-
-    @abstractmethod
-    def range(self, quantity: str) -> tuple[float, float]: ...
-
-    def __getitem__(self, name: Name) -> Interval:
-        quantity, of = name
-        least, most = self.range(quantity)
-        if self.predicted is None and quantity != self.of_corpus:
-            return Interval(np.nan, least, most)
-        column = None if of is None else self.question.classes.index(of)
-        estimate, low, high = (min(max(float(v), least), most) for v in self._interval(quantity, column))
-        if high - low < 1e-12:
-            return Interval(low, low, low)
-        is_known = self.sample.answers >= FEWEST and high - low <= WIDEST * (most - least)
-        return Interval(min(max(estimate, low), high) if is_known else np.nan, low, high)
-
-    def within(self, docs: Ints, sizes: Ints) -> Self:
-        """The same for a part of the corpus: these rows of these sorted documents."""
-        sample, kept = self.sample.within(docs, sizes)
-        predicted = None if self.predicted is None else self.predicted[docs]
-        return replace(self, sample=sample, predicted=predicted, held_out=self.held_out[kept])
-
-    @cached_property
-    def _size(self) -> float:
-        return float(self.sample.sizes.sum())
-
-    @cached_property
-    def _own(self) -> Floats:
-        """The model's answers for the labeled documents, as `predict` gives them."""
-        return self.held_out if self.predicted is None else dense(self.predicted[self.sample.docs])
+from ...arrays import Floats, ratio
+from ...lazy import cached_property
+from ..sample import Interval, Total, combined
+from .base import FEWEST, Estimates, Name
 
 
 class ClassEstimates(Estimates):
@@ -229,84 +168,3 @@ class ManyClassEstimates(ClassEstimates):
             surplus,
             rising=(False, True),
         ).interval
-
-
-class ScaleEstimates(Estimates):
-    """The model's ratings, corrected by its errors on the audit."""
-
-    of_corpus = "mean"
-    question: Scale
-
-    def names(self) -> Iterator[Name]:
-        yield from ((quantity, None) for quantity in ("mean", *self.question.metrics))
-
-    def range(self, quantity: str) -> tuple[float, float]:
-        low, high = self.question.low, self.question.high
-        return {"mean": (low, high), "rmse": (0.0, high - low), "correlation": (-1.0, 1.0)}[quantity]
-
-    @cached_property
-    def _ratings(self) -> Floats:
-        if self.predicted is None:
-            return np.zeros(len(self.sample.sizes))
-        return (self.predicted @ np.ones(1)).astype(float)
-
-    @cached_property
-    def _ends(self) -> tuple[float, float]:
-        ratings = np.concatenate([self._ratings, self.held_out[:, 0]])
-        return ratings.min(), ratings.max()
-
-    def _mean(self, value: Any) -> Total:
-        """The corpus's mean of value(the coder's rating, the model's)."""
-        sample, truth = self.sample, self.sample.targets[:, 0].astype(float)
-        grid = value(np.linspace(*self.range("mean"), 21)[:, None], np.linspace(*self._ends, 21))
-        known = sample.rows @ value(truth, self._own[:, 0].astype(float))
-        rest = sample.total(value(truth, self.held_out[:, 0]), grid.min(), grid.max())
-        return rest.mapped(lambda rest: (known + rest) / self._size)
-
-    def _interval(self, quantity: str, column: int | None) -> Interval:
-        sample = self.sample
-        center = sample.sizes @ self._ratings / self._size
-        error = self._mean(lambda y, f: y - f)
-        if quantity == "mean":
-            known, unlabeled = sample.rows @ sample.targets[:, 0], sample.all_unlabeled[0, 0]
-            ends = ((known + unlabeled * end) / self._size for end in self.range("mean"))
-            return Interval(*np.clip(center + np.array([error.estimate, error.low, error.high]), *ends))
-        squared = self._mean(lambda y, f: (y - f) ** 2)
-        if quantity == "rmse":
-            return Interval(*np.sqrt(np.abs([squared.estimate, squared.low, squared.high])))
-        spread = sample.sizes @ (self._ratings - center) ** 2 / self._size
-        along = self._mean(lambda y, f: (y - f) * (f - center)).estimate
-        variance = spread + 2 * along + squared.estimate - error.estimate**2
-        if min(spread, variance) < 1e-12 or (sample.answers < FEWEST and sample.all_unlabeled[0, 0]):
-            return Interval(np.nan, -1, 1)
-        correlation = np.clip((spread + along) / np.sqrt(spread * variance), -1, 1)
-
-        def influence(y: Floats, f: Floats) -> Floats:
-            y, f = (y - center - error.estimate) / np.sqrt(variance), (f - center) / np.sqrt(spread)
-            return y * f - correlation * (y**2 + f**2) / 2
-
-        shift = self._mean(influence)
-        return Interval(
-            *(correlation + value - shift.estimate for value in (shift.estimate, shift.low, shift.high))
-        )
-
-
-KINDS: dict[str, type[Estimates]] = {
-    OneClass.kind: OneClassEstimates,
-    ManyClasses.kind: ManyClassEstimates,
-    Scale.kind: ScaleEstimates,
-}
-
-
-def estimates(question: Question, sample: Sample, guesses: Guesses | None) -> Estimates:
-    if guesses is None:
-        return KINDS[question.kind](question, sample, None, np.zeros_like(sample.targets), None)
-    held_out = guesses.for_labeled(sample.docs)
-    return KINDS[question.kind](question, sample, guesses.predicted, held_out, guesses.expected)
-
-
-def headline(question: Question) -> Name:
-    """The score that a learning curve follows. Macro-F1 would need many draws for each class."""
-    if question.positive is not None:
-        return "f1", question.positive
-    return {OneClass.kind: "accuracy", ManyClasses.kind: "micro_f1", Scale.kind: "rmse"}[question.kind], None
