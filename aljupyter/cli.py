@@ -34,11 +34,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def demo(folder: Path, copy_only: bool) -> None:
     """Copy the teaching notebooks to a folder, overwriting nothing, and open the first in JupyterLab."""
     package = Path(__file__).parent
-    notebooks = sorted(
-        package.glob("notebooks/*.ipynb")
-        if (package / "notebooks").exists()
-        else package.parent.glob("notebooks/*.ipynb")
-    )
+    home = package if (package / "notebooks").exists() else package.parent  # The second is a clone's.
+    notebooks = sorted(home.glob("notebooks/*.ipynb"))
     folder.mkdir(parents=True, exist_ok=True)
     for notebook in notebooks:
         if not (folder / notebook.name).exists():
@@ -51,15 +48,22 @@ def demo(folder: Path, copy_only: bool) -> None:
         LabApp.launch_instance([f"--notebook-dir={folder}", f"--LabApp.default_url={first}", "--allow-root"])
 
 
+def _opened(labels: Path, data: Path | None, changes: dict[str, Any]) -> Any:
+    """A look at a label file leaves it as it is, whatever the options."""
+    from .study.resuming import read
+
+    return al.Study.from_record(read(labels), data, in_memory=True, **changes)
+
+
 def export(labels: Path, output: Path, data: Path | None, threshold: float | None, **changes: Any) -> None:
     """Write the corpus with the coder's and the model's labels beside it."""
-    print(f"Wrote {al.Study.open(labels, data, **changes).export(output, threshold)}")
+    print(f"Wrote {_opened(labels, data, changes).export(output, threshold)}")
 
 
 def report(labels: Path, output: Path | None, data: Path | None, **changes: Any) -> None:
     """Write the estimates, charts and methods paragraph as one HTML page."""
     output = output or labels.with_suffix(".html")
-    al.Study.open(labels, data, **changes).report(output)
+    _opened(labels, data, changes).report(output)
     print(f"Wrote {output}")
 
 
@@ -113,7 +117,7 @@ def _parser() -> argparse.ArgumentParser:
         else:
             option("output", type=Path, nargs="?", help="default: the label file's name, ending in .html")
         option("--data", type=Path, help=DATA_HELP)
-        option("--features", help='in place of the saved ones; "words" needs no download', **unset)
+        option("--features", help='in place of the saved ones, this once; "words" needs no download', **unset)
 
     option = add(merge)
     option("labels", type=Path, nargs="+", help="the label files to join, or their folder")

@@ -6,9 +6,9 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
-from .messages import checks_options, listing, notify
+from .messages import checks_options
 from .question import Answer, Categorical, ClassName, Question, fold
-from .store import SUFFIX, Event, LabelFileError, is_set_aside
+from .store import Event, LabelFileError, label_files
 from .study import Study
 from .study.ledger import WORK, Act
 from .study.record import Record
@@ -32,18 +32,17 @@ def merge(
     `data` is the corpus, where it is not in the place that the files remember. `features` and `model`
     are as in `Study`, for those that a label file cannot hold.
     """
-    given = [paths] if isinstance(paths, str | Path) else paths
-    files = [file for one in given for file in _files_at(Path(one).expanduser())]
+    files = label_files(paths)
     if not files:
         raise ValueError(
             'merge takes a list of label files, such as ["ana.aljupyter", "ben.aljupyter"], or their folder.'
         )
     target = None if path is None else Path(path).expanduser().resolve()
     sources = [read(file) for file in files]
-    if any(_file(source) == target and "corpora" not in source.ledger.settings for source in sources):
+    if any(source.path == target and "corpora" not in source.ledger.settings for source in sources):
         raise ValueError(f"{path} is one of the files to merge, which never change. Give path= a new name.")
 
-    sources = [source for source in sources if _file(source) != target]  # It is an earlier merge's result.
+    sources = [source for source in sources if source.path != target]  # It is an earlier merge's result.
     joined = read(target) if target and target.exists() else _empty_like(sources[0])
     _join(joined, sources)
     if target and joined.store is None:
@@ -53,20 +52,6 @@ def merge(
         data = next(filter(None, map(find_corpus, sources)), None)
     changes = {name: value for name, value in (("features", features), ("model", model)) if value is not None}
     return Study.from_record(joined, data, **changes)
-
-
-def _files_at(place: Path) -> list[Path]:
-    if not place.is_dir():
-        return [place]
-    files = sorted(place.glob(f"[!.]*{SUFFIX}"))  # On some drives, macOS puts a "._" file beside each file.
-    if old := [file.name for file in files if is_set_aside(file)]:
-        notify(f"Left out, as set aside on starting over: {listing(old)}. To merge one, name it in a list.")
-    return [file for file in files if file.name not in old]
-
-
-def _file(record: Record) -> Path:
-    assert record.store is not None
-    return record.store.path
 
 
 def _empty_like(source: Record) -> Record:
@@ -88,9 +73,7 @@ def _join(joined: Record, sources: list[Record]) -> None:
                 work.setdefault(event.coder, []).append(event.id)
         for source in sources:
             if corpora and source.corpora and not overlap(corpora.values(), source.corpora.values()):
-                raise LabelFileError(
-                    f"{_file(source).name} holds the labels for another corpus. Leave it out."
-                )
+                raise LabelFileError(f"{source.path.name} holds the labels for another corpus. Leave it out.")
             corpora.update(source.corpora)
             question, names = _reconciled(question, joined, source)
             histories.append([*_told_apart(_translated(source, names), source.coder, work)])
@@ -130,7 +113,7 @@ def _reconciled(question: Question, joined: Record, source: Record) -> tuple[Que
     """`question` with the classes that `source` adds, and its name for each class of `source`."""
     theirs = source.ledger
     misfit = LabelFileError(
-        f"{_file(source).name} asks for {theirs.question}, but the others for {question}. "
+        f"{source.path.name} asks for {theirs.question}, but the others for {question}. "
         "Leave it out, or open it and rename its classes to match."
     )
     if not isinstance(question, Categorical) or not isinstance(theirs.question, type(question)):

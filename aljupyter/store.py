@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from .messages import listing, notify
+
 FORMAT = 1
 APPLICATION_ID = 0x616C6A70  # "aljp"
 SUFFIX = ".aljupyter"
@@ -148,7 +150,7 @@ class Store:
         return LabelFileError(f"Cannot use {self.path}: {cure}, then try again. Saved answers are unharmed.")
 
 
-def is_set_aside(path: Path) -> bool:
+def _is_set_aside(path: Path) -> bool:
     return bool(re.search(r"-\d{4}-\d\d-\d\d-\d{4}(-\d+)?$", path.stem))
 
 
@@ -161,3 +163,18 @@ def set_aside(path: Path) -> Path:
     if journal.exists():
         journal.rename(f"{aside}-journal")
     return path.rename(aside)
+
+
+def label_files(places: str | Path | Iterable[str | Path], within: str = "") -> list[Path]:
+    """These files, and the label files in those that are folders. `within` is a pattern for subfolders."""
+    files = []
+    for given in [places] if isinstance(places, str | Path) else places:
+        if not (place := Path(given).expanduser()).is_dir():
+            files.append(place)
+            continue
+        # On some drives and in zip files, macOS puts a "._" file beside each file.
+        found = sorted(place.glob(f"{within}[!.]*{SUFFIX}"))
+        if old := [file.name for file in found if _is_set_aside(file)]:
+            notify(f"Left out, as set aside on starting over: {listing(old)}. To use one, name it in a list.")
+        files += [file for file in found if not _is_set_aside(file)]
+    return files

@@ -62,3 +62,12 @@ def test_demo_copies_the_notebooks_and_overwrites_none():
 def test_importing_the_package_loads_no_heavy_library():
     script = "import sys, aljupyter; print({'numpy', 'pandas', 'sklearn', 'altair'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("command", ["export ana.aljupyter coded.csv", "report ana.aljupyter"])
+def test_a_look_at_a_label_file_leaves_it_as_it_is(posts, command):
+    posts.to_csv("posts.csv", index=False)
+    al.Study("posts.csv", ["protest", "other"], path="ana.aljupyter").tell(posts["label"][:30])
+    before = Path("ana.aljupyter").read_bytes()
+    assert main([*command.split(), "--features", "words"]) == 0
+    assert Path("ana.aljupyter").read_bytes() == before

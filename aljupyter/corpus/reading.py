@@ -45,6 +45,7 @@ def read(path: str | os.PathLike[str], encoding: str | None = None, sheet: str |
     if len(table) == 0:
         raise ValueError(f"{path.name} has no rows of data.")
     table.attrs["path"] = str(path.resolve())
+    table.attrs["reading"] = {name: v for name, v in (("encoding", encoding), ("sheet", sheet)) if v}
     return table
 
 

@@ -11,7 +11,7 @@ from ..corpus import as_table
 from ..merging import merge
 from ..messages import notify
 from ..question import Question, from_spec
-from ..store import SUFFIX, LabelFileError
+from ..store import LabelFileError, label_files
 from ..study import options as saved_options
 from ..study import resuming
 from ..study.record import Record
@@ -58,17 +58,16 @@ def classroom(
     """Everyone's learning curve and accuracy, and the class's agreement. The files are never changed.
 
     `files` are the students' label files from `Labeler(data, gold=gold)`, or their folder. All are scored
-    with the features and model of the first, unless `options` of `Study` name others.
+    with the features and model of the first on the commonest question, unless `options` of `Study`
+    name others.
     """
-    paths = sorted(Path(files).rglob(f"*{SUFFIX}")) if isinstance(files, str | Path) else [*map(Path, files)]
-    if not paths:
+    records = _handed_in(label_files(files, within="**/"))
+    if not records:
         raise ValueError(
             f"classroom takes a list of label files, or their folder, but found none in {files!r}."
         )
-    records = distinct(
-        (_name(record, path, paths), record) for path in paths if (record := resuming.read(path))
-    )
-    settings = next(iter(records.values())).ledger.settings
+    asked = [record.ledger.founding for record in records.values()]
+    settings = max(records.values(), key=lambda record: asked.count(record.ledger.founding)).ledger.settings
     kept = {
         name: settings[name] for name in ("text", "id", "metadata", "features", "model") if settings.get(name)
     }
@@ -76,16 +75,16 @@ def classroom(
     options = saved_options.restored(kept, posed | options)
     practice = Practice(as_table(data), gold, **options, path=None)
     question, students, curves, fitting = practice.study.question, {}, [], []
-    for name, path in zip(records, paths, strict=True):
+    for name, record in records.items():
         try:
-            practice.study.resume_from(path)
+            practice.study.resume_from(record.path)
         except (LabelFileError, ValueError) as error:
             notify(f"{name} is left out. {error}")
             continue
         curve = practice.curve()
         students[name] = practice.accuracy() | {practice.metric: curve["score"].iloc[-1]}
         curves.append(curve.assign(student=name)[["student", "labels", "score"]])
-        fitting.append(path)
+        fitting.append(record.path)
     if not students:
         raise ValueError(
             "None of these label files was made on this data. Give the table that the class used."
@@ -97,6 +96,20 @@ def classroom(
     agreement = joined.agreement() if joined.record.ledger.is_double_coded else None
     table = pd.DataFrame.from_dict(students, orient="index").rename_axis("student")
     return Classroom(table, pd.concat(curves, ignore_index=True), race, agreement, question)
+
+
+def _handed_in(paths: list[Path]) -> dict[str, Record]:
+    """By student. One bad file must not hold up the class, and of two copies the later one counts."""
+    records: dict[Path, Record] = {}
+    for path in paths:
+        try:
+            records[path] = resuming.read(path)
+        except LabelFileError as error:
+            notify(f"{path.name} is left out. {error}")
+    for path, record in list(records.items()):
+        if any(record.ledger.ids <= other.ledger.ids for other in records.values() if other is not record):
+            del records[path]
+    return distinct((_name(record, path, [*records]), record) for path, record in records.items())
 
 
 def _name(record: Record, path: Path, paths: list[Path]) -> str:

@@ -44,6 +44,12 @@ class Record:
             return self.named_coder
         return f"coder-{self.id[:6]}" if self.ledger.events else ""
 
+    @property
+    def path(self) -> Path:
+        """Of a record that has a label file."""
+        assert self.store is not None
+        return self.store.path
+
     def refresh(self) -> None:
         """Take in what other widgets and kernels have written."""
         with self._lock:
@@ -126,7 +132,13 @@ class Record:
             self.write("settings", changed)
 
     def remember_corpus(self) -> None:
-        """Save which documents the table holds."""
+        """Save which documents the table holds, and how to read it again."""
+        if source := self.corpus.source:
+            self.remember(source=str(source))
+            if (reading := self.corpus.table.attrs.get("reading", {})) != self.ledger.settings.get(
+                "reading", {}
+            ):
+                self.remember(reading=reading)
         self.corpora[self.corpus.fingerprint] = np.sort(self.corpus.keys).astype("<i8").tobytes()
         self.remember(corpus=self.corpus.fingerprint)
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..corpus import Corpus, Documents, load
+from ..corpus import read as read_table
 from ..features import is_matrix
 from ..question import Categorical, Question, from_spec
 from ..store import SUFFIX, LabelFileError, Store
@@ -166,10 +167,25 @@ def find_corpus(record: Record) -> Path | None:
     return next((place for place in places if os.path.exists(place)), None)  # noqa: PTH110 (never raises)
 
 
+def as_before(data: Any, record: Record) -> Any:
+    """`data`, read with the study's own sheet and encoding if it is the path of the study's file."""
+    settings = record.ledger.settings
+    if isinstance(data, str | Path) and Path(data).name == PureWindowsPath(settings.get("source", "")).name:
+        return read_table(data, **settings.get("reading", {}))
+    return data
+
+
 def corpus_at(path: Path, record: Record, options: dict[str, Any]) -> Corpus:
-    """The study's corpus as `path` has it. The study may have had another sheet, or columns added since."""
+    """The study's corpus as `path` has it. The study may have had columns that were added in a notebook."""
     matrix = options["features"] if is_matrix(options.get("features")) else None
-    corpus = load(path, options["text"], options["id"], options["metadata"], matrix, (options.get("known"),))
+    corpus = load(
+        as_before(path, record),
+        options["text"],
+        options["id"],
+        options["metadata"],
+        matrix,
+        (options.get("known"),),
+    )
     if not _same_corpus(record.with_corpus(corpus)):
         raise ValueError("It holds other documents.")
     return corpus

@@ -85,7 +85,6 @@ class Study(Outputs):
         record.remember(
             **corpus.settings,
             **({} if known is None else {"known": str(known)}),
-            **({"source": str(corpus.source)} if corpus.source else {}),
             strategy=self._strategy.name,
             features=options.as_saved(features),
             model=options.as_saved(model),
@@ -122,9 +121,11 @@ class Study(Outputs):
         return cls.from_record(resuming.read(path), data, **changes)
 
     @classmethod
-    def from_record(cls, saved: Record, data: Any = None, **changes: Any) -> Self:
-        """`open`, for a record that has been read."""
-        settings = saved.ledger.settings
+    def from_record(cls, saved: Record, data: Any = None, in_memory: bool = False, **changes: Any) -> Self:
+        """`open`, for a record that has been read. With `in_memory`, its file is never written to."""
+        settings, found = saved.ledger.settings, resuming.find_corpus(saved)
+        if in_memory:
+            saved.store = None
         named = {event.data.get("coder") for event in saved.ledger.events if event.kind == "settings"}
         if len(named - {None}) > 1 and "coder" not in changes:  # The last to open it need not be this one.
             changes = {"coder": None, "team": None, **changes}
@@ -135,8 +136,8 @@ class Study(Outputs):
         if by_matrix and "features" not in changes:
             lost, cure = "is known by its matrix", "data= and features="
         elif data is not None:
-            return cls(data, path=saved, **chosen)
-        elif found := resuming.find_corpus(saved):
+            return cls(resuming.as_before(data, saved), path=saved, **chosen)
+        elif found:
             try:
                 corpus = resuming.corpus_at(found, saved, chosen)
             except ValueError as error:

@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -86,3 +87,23 @@ def test_a_teacher_gets_every_curve_and_the_agreement(posts):
     assert room.agreement.query("measure == 'percent'")["estimate"].min() < 1
     assert ">ben<" in theme.svg(room.chart())
     assert before == {path: path.read_bytes() for path in Path().glob("*.aljupyter")}
+
+
+def test_a_messy_folder_does_not_hold_up_the_class(posts):
+    al.Study(["one text", "another"], ["a", "b"], path="a stray.aljupyter").tell(0, "a")
+    ana = practice(posts, 5, path="ana.aljupyter").study
+    shutil.copy("ana.aljupyter", "ana (early).aljupyter")
+    ana.tell(posts["label"][ana.ask(1).index])
+    ben = practice(posts, path="ben.aljupyter").study
+    ben.skip(ana.labels.index[0])
+    ben.tell(posts["label"][ben.data.index.difference(ana.labels.index)[:4]])
+    for name in ("._ana", "cut short"):
+        Path(f"{name}.aljupyter").write_bytes(b"no label file")
+    with pytest.warns(Notice) as notices:
+        room = classroom(".", posts, gold="label")
+    assert [str(notice.message).partition(" is left out")[0] for notice in notices] == [
+        "cut short.aljupyter",
+        "a stray",
+    ]
+    assert room.students["answers"].to_dict() == {"ana": 6, "ben": 4}
+    assert room.agreement is None

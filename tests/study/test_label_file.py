@@ -277,3 +277,21 @@ def test_options_beside_the_saved_classes_are_not_ignored(posts):
     assert al.Study.open(FILE, posts).positive == "other"
     with pytest.raises(LabelFileError, match="another question"):
         study_of(posts, None, multi_label=True)
+
+
+@pytest.mark.parametrize("data", [None, "moved/posts.xlsx"])
+def test_a_study_reopens_on_its_own_sheet(posts, data):
+    with pd.ExcelWriter("posts.xlsx") as book:
+        posts[50:].to_excel(book, sheet_name="fullest", index=False)
+        posts[:50].to_excel(book, sheet_name="pilot", index=False)
+    study_of(al.read("posts.xlsx", sheet="pilot")).tell(0, "protest")
+    if data:
+        Path("moved").mkdir()
+        Path("posts.xlsx").rename(data)
+    assert al.Study.open("posts.aljupyter", data).data["text"].tolist() == posts["text"][:50].tolist()
+
+
+def test_a_study_reopens_in_its_own_encoding():
+    Path("posts.csv").write_text("text\nмарш на улице\nторт с чаем\n", "cp1251")
+    study_of(al.read("posts.csv", encoding="cp1251")).tell(0, "protest")
+    assert al.Study.open("posts.aljupyter").data["text"].tolist() == ["марш на улице", "торт с чаем"]
