@@ -3,11 +3,13 @@
 import inspect
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
 from functools import wraps
+from multiprocessing import parent_process
+from threading import current_thread, main_thread
 from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
@@ -84,3 +86,14 @@ def progress_bar(total: int, description: str, unit: str = "documents") -> Any:
 
     stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr  # Jupyter paints stderr as an error.
     return tqdm(total=total, desc=description, unit=f" {unit}", delay=2, leave=False, file=stream)
+
+
+def tracked(steps: Sequence[R], description: str, unit: str) -> Iterator[R]:
+    """The steps, with a progress bar unless the work runs behind a widget or in a worker process."""
+    if len(steps) < 2 or current_thread() is not main_thread() or parent_process():
+        yield from steps
+        return
+    with progress_bar(len(steps), description, unit) as bar:
+        for step in steps:
+            yield step
+            bar.update()

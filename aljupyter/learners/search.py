@@ -1,15 +1,13 @@
 """The first study's learner: a linear SVM, with or without a randomized search at each step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from multiprocessing import parent_process
-from threading import current_thread, main_thread
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, Matrix
-from ..messages import progress_bar
+from ..messages import tracked
 from ..question import Question
 from .base import Learner, Model
 from .estimator import EstimatorModel
@@ -74,17 +72,6 @@ class SvmLearner(Learner):
         return _fitted(self, docs, targets, _svm(51, "balanced", self.seed), Form(), {})
 
 
-def _draws() -> Iterator[int]:
-    """Counts the draws, with a progress bar unless the search runs behind a widget or in a worker."""
-    if current_thread() is not main_thread() or parent_process():
-        yield from range(DRAWS)
-        return
-    with progress_bar(DRAWS, "Searching settings", "draws") as bar:
-        for draw in range(DRAWS):
-            yield draw
-            bar.update()
-
-
 class SearchLearner(Learner):
     name = "miller"
 
@@ -94,7 +81,7 @@ class SearchLearner(Learner):
         rng = np.random.default_rng([self.seed, len(docs)])
         forms: Sequence[Form] = FEATURE_SETS if isinstance(self.features, SearchFeatures) else [Form()]
         held_out, trials = folds(targets, FOLDS, rng), []
-        for _ in _draws():
+        for _ in tracked(range(DRAWS), "Searching settings", "draws"):
             form = forms[int(rng.integers(len(forms)))]
             svm = _svm(50 + rng.exponential(), (None, "balanced")[rng.integers(2)], self.seed)
             inputs = form(self.features, docs)

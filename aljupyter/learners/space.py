@@ -13,7 +13,9 @@ from ..lazy import cached_property
 #: Up to this many documents are cheaper to multiply as dense rows.
 FEW = 8
 #: A column filled in more than this share of all pairs of documents is cheaper to multiply as dense.
-CROWDED = 1 / 300
+CROWDED = 1 / 500
+#: With fewer pairs of stored numbers than this, sorting the columns into two kinds costs more than it saves.
+WORTH_SORTING = 100_000_000
 
 
 def used_columns(matrix: Matrix, most: int | None = None) -> Any:
@@ -25,11 +27,14 @@ def used_columns(matrix: Matrix, most: int | None = None) -> Any:
     return used if most is None else np.sort(used[np.argsort(-counts[used], kind="stable")[:most]])
 
 
-def _products(left: Matrix, right: Matrix) -> Floats:
+def inner_products(left: Matrix, right: Matrix) -> Floats:
+    """A row for each row of `left`, and a column for each of `right`, which should be the shorter."""
     if not scipy.sparse.issparse(left):
         return left @ right.T
-    if right.shape[0] <= FEW:
+    if right.shape[0] <= FEW and left.nnz > left.shape[1]:
         return left @ right.toarray().T
+    if left.nnz * right.nnz < WORTH_SORTING:
+        return (left @ right.T).toarray()
     pairs = fill(left) * fill(right)
     crowded = pairs > CROWDED * left.shape[0] * right.shape[0]
     common, rare = np.flatnonzero(crowded), np.flatnonzero(~crowded & (pairs > 0))
@@ -79,7 +84,7 @@ class Points:
 
     def products(self, others: Self) -> Floats:
         """Inner products: a row for each of these points, and a column for each of the others."""
-        total, *rest = map(_products, self.blocks, others.blocks)
+        total, *rest = map(inner_products, self.blocks, others.blocks)
         return sum(rest, total)
 
     def squared_distances(self, others: Self) -> Floats:

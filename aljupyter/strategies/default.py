@@ -52,7 +52,8 @@ def _explore(view: View, count: int, taken: Ints) -> Ints:
             among = among[[_most_typical(view, names, docs[among[:SOME]], np.r_[known, docs[picks]])]]
         elif turn % (3 if waiting and turn >= PATIENCE else 2):
             among = by_chance(among, min(FEW, len(among)), view.rng)
-        picks.append(pick := among[variances[among].argmax()])
+        # Rounded, so that ties fall the same way on every machine.
+        picks.append(pick := among[variances[among].round(4).argmax()])
         shared = points @ points[pick] - explained[:, pick] @ explained
         explained = np.vstack([explained, shared / np.sqrt(abs(shared[pick]) + EXPLORING_NOISE)])
         variances -= explained[-1] ** 2

@@ -12,11 +12,13 @@ from ..report import Coder, Facts, Report, page
 from . import sampling
 from .findings import Findings
 from .ledger import EARLIER, Act
+from .training import one_model
 
 #: A longer gap between two answers is a break.
 BREAK_SECONDS = 300
 
 
+@one_model()
 def report(study: Findings) -> Report:
     learning = study.chart("learning")  # First, as it shows progress while past models are refitted.
     facts = _facts(study)

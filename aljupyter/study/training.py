@@ -18,6 +18,7 @@ from ..question import Question
 from .record import Record
 
 _waits = ContextVar("waits", default=True)
+_held: "ContextVar[dict[Record, Fit | None] | None]" = ContextVar("held", default=None)
 
 
 @contextmanager
@@ -28,6 +29,16 @@ def without_waiting() -> Iterator[None]:
         yield
     finally:
         _waits.reset(token)
+
+
+@contextmanager
+def one_model() -> Iterator[None]:
+    """Inside, a study keeps its first fit while answers come in, so that a view works out only one."""
+    token = _held.set({})
+    try:
+        yield
+    finally:
+        _held.reset(token)
 
 
 @dataclass(eq=False)
@@ -70,6 +81,14 @@ class Trainer:
         return self.source.complete() if _waits.get() else self.source.ready
 
     def fit(self) -> Fit | None:
+        held, record = _held.get(), self.record
+        if held is None:
+            return self._latest()
+        if (fit := held.get(record)) is None or fit.learner.question != record.ledger.question:
+            fit = held[record] = self._latest()
+        return fit
+
+    def _latest(self) -> Fit | None:
         features = self.features()
         if features is None:
             return None

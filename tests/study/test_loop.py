@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import aljupyter as al
 from aljupyter.messages import Notice
+from aljupyter.study import one_model
 from aljupyter.study.asking import is_turn
 
 CLASSES = ["protest", "other"]
@@ -222,3 +223,15 @@ def test_common_slips_get_their_cure(posts):
         study.tell(0, pd.NA)
     with pytest.raises(FileNotFoundError, match="put it in a list"):
         study.predict("a march " * 100)
+
+
+def test_a_view_keeps_one_model_until_the_classes_change(posts):
+    study = al.Study(posts, ["protest", "other"], features="words", path=None)
+    study.tell(posts["label"][:10])
+    with one_model():
+        before = study.predict()
+        study.tell(posts["label"][10:60])
+        assert study.predict().equals(before)
+        study.add_class("vigil")
+        assert "vigil" in study.predict()
+        assert "vigil" in set(study.estimate()["class"])

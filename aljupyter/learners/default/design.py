@@ -99,8 +99,8 @@ def open_covariance(
     points, seen = points[: len(docs)], points[len(docs) :]
     if not len(seen):
         return points, points[:, :0].T
-    root = inverse_root(seen @ seen.T + noise * np.eye(len(seen)))
-    return points, root.astype(np.float32) @ (seen @ points.T)
+    root = inverse_root(seen @ seen.T + noise * np.eye(len(seen), dtype=np.float32))
+    return points, root @ (seen @ points.T)
 
 
 def trust(blocks: Blocks, with_length: dict[str, float]) -> dict[str, float]:

@@ -31,7 +31,7 @@ def weigh(prior: Belief, rows: Blocks, surprises: Floats) -> dict[str, float]:
     logs = np.zeros(len(parts))
     for _ in range(ROUNDS):
         factors = np.exp(logs).astype(np.float32)
-        root = inverse_root(np.tensordot(factors, stacked, 1) + fixed).astype(np.float32)
+        root = inverse_root(np.tensordot(factors, stacked, 1) + fixed)
         inverse = root.T @ root
         pulls = inverse @ surprises
         scale = np.vdot(pulls, surprises) / size + 1e-9
@@ -56,7 +56,7 @@ def singled_out(prior: Belief, name: str, rows: Blocks, surprises: Floats) -> Be
     """
     others = Belief({n: v for n, v in prior.variances.items() if n != name}, {}, prior.noise)
     rest = others.covariance(rows, rows) + prior.noise * np.eye(len(surprises), dtype=np.float32)
-    root = inverse_root(rest)
+    root = inverse_root(rest).astype(float)
     features, surprises = root @ rows[name], root @ surprises
     gram, pulls = features.T @ features, features.T @ surprises
     variances = usual = prior.variances[name]

@@ -14,11 +14,12 @@ import scipy
 from ...arrays import Floats, Ints, Matrix
 from ...lazy import cached_property
 from .. import cores
+from ..space import inner_products
 
 Blocks: TypeAlias = Mapping[str, Matrix]
 WINDOW = 1024
 #: SciPy's LAPACK holds the interpreter, and so the widget's queue. Larger matrices go by halves.
-LARGEST_WHOLE = 256
+LARGEST_WHOLE = 128
 #: From so many stored numbers on, a pass over them is shared among the cores.
 WORTH_SHARING_OUT = 4_000_000
 
@@ -57,7 +58,7 @@ def products(left: Matrix, right: Matrix, variances: Floats) -> Floats:
     scaled = scipy.sparse.csr_array(
         (right.data * variances[right.indices], right.indices, right.indptr), right.shape
     )
-    return (left @ scaled.T).toarray()
+    return inner_products(left, scaled)
 
 
 def _last_row(block: Matrix, factors: Floats) -> Floats:
@@ -80,7 +81,7 @@ def inverse_root(matrix: Floats) -> Floats:
     factor, failed = scipy.linalg.lapack.dpotrf(matrix, lower=True)
     if failed:
         raise np.linalg.LinAlgError("The features hold numbers that are too large or not finite.")
-    return scipy.linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+    return scipy.linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)[0].astype(matrix.dtype)
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +142,9 @@ class Window:
             covariance = self.belief.covariance_with_last(rows, size - kept)
             known = old @ covariance[:kept]
             corner = inverse_root(
-                covariance[kept:] - known.T @ known + self.belief.noise * np.eye(size - kept)
+                covariance[kept:]
+                - known.T @ known
+                + self.belief.noise * np.eye(size - kept, dtype=np.float32)
             )
             room[kept:size, kept:size] = corner
             room[kept:size, :kept] = -room[kept:size, kept:size] @ (known.T @ old)

@@ -8,6 +8,7 @@ import numpy as np
 from ...arrays import Bools, Floats, Ints
 from ...features import Features
 from ...lazy import cached_property
+from ...messages import tracked
 from ...question import Question
 from ..base import Learner, Model
 from ..cores import one_blas_thread
@@ -124,7 +125,8 @@ class DefaultLearner(Learner):
             or not settled.holds_for(docs, answers)
         ):
             settled = self._weigh(docs[:weighed], answers[:weighed])
-        for end in range(len(settled.left_out) + WINDOW, folded + 1, WINDOW):
+        ends = range(len(settled.left_out) + WINDOW, folded + 1, WINDOW)
+        for end in tracked(ends, "Fitting the model", "thousand labels"):
             window = self._window_for(settled.belief, docs[end - WINDOW : end])
             weights, left_out, hunch = self._solve(window, answers[end - WINDOW : end], first=end == WINDOW)
             left_out = np.concatenate([settled.left_out, left_out])
@@ -151,7 +153,6 @@ class DefaultLearner(Learner):
             return forward
         model = DefaultLearner(self.features, self.question, self.seed).fit(docs[::-1], targets[::-1])
         assert isinstance(model, DefaultModel)
-        seen = np.minimum((np.arange(len(docs)) // WINDOW + 1) * WINDOW, len(docs))[:, None].astype(
-            np.float32
-        )
+        ends = (np.arange(len(docs), dtype=np.float32) // WINDOW + 1) * WINDOW
+        seen = ends.clip(max=len(docs))[:, None]
         return (seen * forward + (seen * model._solution.left_out)[::-1]) / (seen + seen[::-1])
