@@ -57,6 +57,7 @@ def misleading(task: Task) -> dict[str, str | None]:
 
 SETUPS = {
     "default": lambda task: {},
+    "numbered": lambda task: {"numbered": True},
     "described": lambda task: {"classes": task.descriptions},
     "misled": lambda task: {"classes": misleading(task)},
     "words": lambda task: {"features": "words"},
@@ -64,10 +65,15 @@ SETUPS = {
 }
 
 
-def run(task: Task, repeat: int, noise: float = 0, **options: Any) -> np.ndarray:
-    """A row for each batch: the score, then `calibration_error`."""
+def run(task: Task, repeat: int, noise: float = 0, numbered: bool = False, **options: Any) -> np.ndarray:
+    """A row for each batch: the score, then `calibration_error`. `numbered` hides the classes' names."""
     names, (gold, told) = list(task.descriptions), answers(task, repeat, noise)
-    gold, options = gold[task.split(repeat)[1]], {"classes": names, "positive": task.positive} | options
+    if numbered:
+        names = [str(number) for number in range(len(names))]
+    gold, options = (
+        gold[task.split(repeat)[1]],
+        {"classes": names, "positive": task.positive and names[0]} | options,
+    )
     return np.array(
         [
             [0, np.nan, np.nan, np.nan]

@@ -38,7 +38,7 @@ def under_noise(chosen: list[Task], repeats: int = REPEATS) -> None:
 
 def descriptions(chosen: list[Task], repeats: int = REPEATS) -> None:
     rows = []
-    for setup in ("default", "described", "misled"):
+    for setup in ("numbered", "default", "described", "misled"):
         scores = np.mean([curves.curve(task, setup, repeats) for task in chosen], axis=0)
         rows.append((setup, *(f"{scores[at]:.3f}" for at in (0, 4, 9, 19, 49))))
     print_table(("Mean F1 at", "10 labels", "50", "100", "200", "500"), rows)
@@ -55,10 +55,10 @@ def calibration(chosen: list[Task], repeats: int = REPEATS) -> None:
 
 def main(corpora: Path) -> None:
     chosen = tasks(corpora)
-    for setup, repeats in (("default", REPEATS), ("described", REPEATS), ("words", 10)):
-        savings(chosen, setup, repeats)
-    under_noise(chosen, 5)
-    descriptions(chosen, 5)
+    for setup in ("numbered", "default", "described", "words"):
+        savings(chosen, setup)
+    under_noise(chosen)
+    descriptions(chosen)
     calibration(chosen)
 
 

@@ -92,7 +92,9 @@ def all_reviews(corpora: Path) -> tuple[int, str]:
 def main(corpora: Path) -> None:
     warnings.simplefilter("ignore")
     print_table(("Labels for 83.64% on all of IMDB", "Accuracy at 5,000"), [all_reviews(corpora)])
-    savings(other_tasks(corpora), "default", REPEATS)
+    others = other_tasks(corpora)
+    for setup in ("numbered", "default"):
+        savings(others, setup)
     header = ("Multi-label", "A's macro-F1 at 1,000", "Our labels to reach it", "Ours at 500")
     print_table(header, [several_labels(corpora, corpus) for corpus in ("reuters", "goemotions")])
     print_table(("Stars: RMSE / correlation", "50 labels", "100", "200", "500"), ratings(corpora))

@@ -1,7 +1,7 @@
 """Documents as numbers."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Protocol, Self
 
 import numpy as np
@@ -27,6 +27,8 @@ class Features:
     documents: Documents
     blocks: Mapping[str, Matrix]
     encoder: Encoder
+    #: The blocks of the classes' phrases. They travel with the features, to workers that have no network.
+    phrases: dict[tuple[str, ...], Mapping[str, Matrix]] = field(default_factory=dict, kw_only=True)
 
     def __len__(self) -> int:
         return len(self.documents)

@@ -4,10 +4,10 @@ from typing import Any
 
 from ..question import Question
 from .base import Learner, LearnerFactory, Model
-from .default import DefaultLearner, likeness
+from .default import DefaultLearner, class_rows, likeness
 from .presets import features_for, learner_for
 
-__all__ = ["Learner", "LearnerFactory", "Model", "choose", "features_for", "likeness"]
+__all__ = ["Learner", "LearnerFactory", "Model", "choose", "class_rows", "features_for", "likeness"]
 
 
 def choose(model: Any, question: Question) -> LearnerFactory:

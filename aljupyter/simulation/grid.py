@@ -47,6 +47,7 @@ class Grid:
         self.plan = plan = replace(self.plan, features=built, coders=coders)
         question, used = plan.gold.question, []
         for (name, _), features in built.items():
+            learners.class_rows(features, question)  # Here and once, as a worker may lack the language model.
             learner = learners.choose(plan.models[name], question)(features.take(np.arange(2)), question, 0)
             used.append(f"{'scored by ' * (name is SCORED)}{learner.name} on {features.name}")
         self.settings["used"] = list(dict.fromkeys(used))

@@ -5,7 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, unit
-from ..learners.default import NOISE, DefaultModel, likeness, open_covariance, relevance, space_of
+from ..learners import Model
+from ..learners.default import (
+    NOISE,
+    PATIENCE,
+    DefaultModel,
+    first_guess,
+    likeness,
+    open_covariance,
+    phrases_for,
+    relevance,
+    space_of,
+)
 from ..question import Scale
 from .registry import CLASS_KINDS, ENTRIES, LIVE_ENTRIES, by_chance, register, top
 from .view import NoModel, View
@@ -20,8 +31,6 @@ SOME, TIGHTNESS = 600, 8
 EXPLORING_NOISE = 0.05
 #: Two documents whose unknown parts correlate this well are near copies.
 COPIES = 0.9
-#: Descriptions get so many labels to turn up what they describe, before exploring joins in.
-PATIENCE = 10
 
 
 def _most_typical(view: View, names: list[str], docs: Ints, known: Ints) -> int:
@@ -84,9 +93,19 @@ def _most_telling(view: View, docs: Ints, doubts: Floats, count: int) -> Ints:
     return docs[picks]
 
 
-def _close_calls(view: View, count: int) -> Ints:
+def _guide(view: View) -> Model:
+    """The study's model, else one from the classes' names."""
+    try:
+        return view.model
+    except NoModel:
+        if model := first_guess(view.parts, view.question, view.labeled, view.targets):
+            return model
+        raise
+
+
+def _close_calls(view: View, model: Model, count: int) -> Ints:
     """Close calls that speak for many others, and not for each other."""
-    margins, dense = view.model.margins.take(view.candidates), space_of(view.parts).dense
+    margins, dense = model.margins.take(view.candidates), space_of(view.parts).dense
     if count > SHORTLIST or (count == 1 and not dense):
         return view.candidates[top(-margins, count, view.rng)]
     size = count + (SHORTLIST if dense else count // 2)
@@ -114,15 +133,19 @@ def _turns(view: View, count: int, share: float) -> int:
 def auto(view: View, count: int) -> Ints:
     """Teaches the model the most with the fewest labels."""
     done, picks = len(view.labeled), view.labeled[:0]
+    is_learnable = view.question.learnable(view.targets)
+    is_stuck = not is_learnable and done >= PATIENCE
     try:
         if isinstance(view.question, Scale):
             return _least_known_ratings(view, count)
-        if view.question.learnable(view.targets):
-            unseen = float(np.mean(np.ones(done, np.float32) @ view.targets == 0))
-        else:
-            unseen = done >= PATIENCE
+        unseen = float(np.mean(np.ones(done, np.float32) @ view.targets == 0)) if is_learnable else is_stuck
         if asked := count - _turns(view, count, unseen / 2):
-            picks = _close_calls(view, asked)
+            model = _guide(view)
+            picks = _close_calls(view, model, asked)
+            if is_stuck:  # A document that plainly fits a description is no close call, but ends the wait.
+                otherness = model.scores.take(view.candidates, axis=0) @ (1 - 2 * view.targets[0])
+                surest = view.candidates[top(otherness, 1, view.rng)]
+                picks = np.r_[surest, picks[picks != surest]][:asked]
     except NoModel:
         pass
     return _explore(view, count, picks)
@@ -138,14 +161,14 @@ RECHECK = LIVE_ENTRIES["recheck"] = replace(
 def _promise(view: View, positive: Bools) -> Floats:
     """For each candidate, a number that rises with its chance of being positive."""
     try:
-        model = view.model
+        model = _guide(view)
     except NoModel:
         if not positive.any():
             raise
         return likeness(view.parts, int(view.labeled[positive][-1])).take(view.candidates)
     if isinstance(model, DefaultModel) and positive.any() and not positive.all():
         return relevance(view.parts, view.labeled, positive).take(view.candidates)
-    return view.scores[:, view.question.positive_column]
+    return model.scores[view.candidates, view.question.positive_column]
 
 
 @register(group="Main", kinds=CLASS_KINDS, clever_start=True, needs_positive=True)
@@ -154,7 +177,7 @@ def find(view: View, count: int) -> Ints:
     column = view.question.classes.index(view.question.positive)
     positive, asked, picks = view.targets[:, column] > 0, count, view.labeled[:0]
     if not positive.any():
-        described = view.question.descriptions[column]
+        described = phrases_for(view.question, view.targets)[column]
         asked -= _turns(view, count, (len(positive) >= PATIENCE) / 2 if described else 1)
     try:
         if asked:

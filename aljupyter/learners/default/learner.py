@@ -1,13 +1,12 @@
 """Fits the default model, and keeps the work that the next fit can use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints
+from ...arrays import Floats, Ints
 from ...features import Features
-from ...lazy import cached_property
 from ...messages import tracked
 from ...question import Question
 from ..base import Learner, Model
@@ -17,6 +16,7 @@ from .design import CONSTANT, space_of
 from .gaussian import WINDOW, Belief, Blocks, Window, apply, take
 from .links import NEVER, link_for
 from .model import DefaultModel, Solution
+from .naming import phrases_for
 
 #: The prior variance of an answer around the document's true score.
 NOISE = 0.6
@@ -48,24 +48,27 @@ class DefaultLearner(Learner):
     def __init__(self, features: Features, question: Question, seed: int) -> None:
         super().__init__(features, question, seed)
         self._link = link_for(question)
+        self._phrases: tuple[str | None, ...] | None = None
         self._settled: Settled | None = None
         self._window: Window | None = None
 
-    @cached_property
-    def _hunch(self) -> tuple[Blocks, Bools]:
-        found, described = descriptions.hunch(
-            self.features, space_of(self.features), self.question.descriptions
-        )
-        return {name: self._link.of_columns(weights) for name, weights in found.items()}, described
-
-    @cached_property
-    def _prior(self) -> Belief:
-        start = self._link.start(self._hunch[1]).astype(np.float32)
-        return Belief(space_of(self.features).variances, {CONSTANT: start[None]}, NOISE)
+    def _describe(self, phrases: tuple[str | None, ...]) -> None:
+        """Start from these descriptions. Work that began from others is dropped."""
+        if phrases != self._phrases:
+            found, self._described = descriptions.hunch(self.features, self.question, phrases)
+            self._hunch = {name: self._link.of_columns(weights) for name, weights in found.items()}
+            start = self._link.start(self._described).astype(np.float32)
+            self._prior = Belief(space_of(self.features).variances, {CONSTANT: start[None]}, NOISE)
+            self._phrases, self._settled = phrases, None
 
     @one_blas_thread()
     def fit(self, docs: Ints, targets: Floats) -> Model | None:
-        if not self.question.learnable(targets) and not self._hunch[0]:
+        is_learnable = self.question.learnable(targets)
+        # Names alone make no model to show: only the user's descriptions do.
+        if not is_learnable and not any(self.question.descriptions):
+            return None
+        self._describe(phrases_for(self.question, targets))
+        if not is_learnable and not self._hunch:
             return None
         docs, targets = docs.copy(), targets.astype(np.float32)
         answers = self._link.encode(targets)
@@ -74,7 +77,7 @@ class DefaultLearner(Learner):
         window = self._window_for(settled.belief, docs[start:])
         weights, left_out, hunch = self._solve(window, answers[start:], first=not start)
         left_out = np.concatenate([settled.left_out, left_out])
-        unheard_of = self._link.unheard_of(targets, self._hunch[1])
+        unheard_of = self._link.unheard_of(targets, self._described)
         left_out[:, unheard_of] = NEVER
         thorough = partial(self._from_both_sides, docs, targets, left_out)
         details = {"trust": settled.details | hunch}
@@ -94,7 +97,7 @@ class DefaultLearner(Learner):
 
     def _solve(self, window: Window, answers: Floats, first: bool) -> tuple[Blocks, Floats, dict[str, float]]:
         """The weights, the left-out outputs, and in the first window how far the descriptions hold."""
-        surprises, hunch, factor = answers - window.expected, self._hunch[0] if first else {}, 0.0
+        surprises, hunch, factor = answers - window.expected, self._hunch if first else {}, 0.0
         if hunch:
             guesses = apply(window.rows, hunch)
             pulls, stiffness = window.solve(guesses), HUNCH_STIFFNESS
@@ -151,8 +154,17 @@ class DefaultLearner(Learner):
         """Left-out outputs in which early labels are judged by later ones too."""
         if len(docs) <= WINDOW:
             return forward
-        model = DefaultLearner(self.features, self.question, self.seed).fit(docs[::-1], targets[::-1])
+        model = _by_names(self.features, self.question, targets).fit(docs[::-1], targets[::-1])
         assert isinstance(model, DefaultModel)
         ends = (np.arange(len(docs), dtype=np.float32) // WINDOW + 1) * WINDOW
         seen = ends.clip(max=len(docs))[:, None]
         return (seen * forward + (seen * model._solution.left_out)[::-1]) / (seen + seen[::-1])
+
+
+def _by_names(features: Features, question: Question, targets: Floats) -> DefaultLearner:
+    return DefaultLearner(features, replace(question, descriptions=phrases_for(question, targets)), 0)
+
+
+def first_guess(features: Features, question: Question, docs: Ints, targets: Floats) -> Model | None:
+    """A model from the classes' names, to choose by while there is none to show."""
+    return _by_names(features, question, targets).fit(docs, targets)
