@@ -2,13 +2,13 @@
 
 import sys
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
 
+from aljupyter.features import Features
 from aljupyter.learners import Model
 from aljupyter.learners.default import DefaultModel, evidence
 from aljupyter.strategies import by_chance, default
@@ -18,15 +18,20 @@ from .baselines import BATCH, kept
 from .tasks import Task, tasks
 from .timing import print_table
 
-REPEATS, BATCHES = 3, 15
+REPEATS, BATCHES = 10, 15
 
 
 def without_blocks(*names: str) -> AbstractContextManager[Any]:
     whole = curves.prepared
 
+    def left(blocks: Any) -> dict[str, Any]:
+        return {name: block for name, block in blocks.items() if name not in names}
+
     def prepared(task: Task, features: str) -> Any:
         corpus, made = whole(task, features)
-        return corpus, replace(made, blocks={n: b for n, b in made.blocks.items() if n not in names})
+        return corpus, Features(
+            made.name, made.documents, left(made.blocks), lambda new: left(made.encoder(new))
+        )
 
     return patch.object(curves, "prepared", prepared)
 

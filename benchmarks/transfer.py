@@ -10,11 +10,10 @@ from sklearn.multiclass import OneVsRestClassifier
 from . import baselines
 from .baselines import BATCH, kept, labels_needed
 from .curves import steps
-from .labels import savings
+from .labels import REPEATS, savings
 from .tasks import Task, make, shuffled
 from .timing import print_table
 
-REPEATS = 5
 RARE = {
     "home": ("clinc150", ["home"]),
     "crime": ("cap_sotu", ["Law and Crime"]),
@@ -66,7 +65,7 @@ def ratings(corpora: Path) -> list[tuple[str, ...]]:
         return np.array([(np.sqrt(np.mean((p - gold) ** 2)), np.corrcoef(p, gold)[0, 1]) for p in found])
 
     def row(strategy: str) -> tuple[str, ...]:
-        found = [kept(f"ours-stars-{strategy}-{r}", lambda r=r: run(strategy, r)) for r in range(4 * REPEATS)]
+        found = [kept(f"ours-stars-{strategy}-{r}", lambda r=r: run(strategy, r)) for r in range(REPEATS)]
         means = np.mean(found, axis=0)
         return strategy, *(
             f"{means[n // BATCH - 1, 0]:.2f} / {means[n // BATCH - 1, 1]:.2f}" for n in (50, 100, 200, 500)
