@@ -64,7 +64,7 @@ function sized(spec, width, height) {
 export class Chart {
   element = h("div", { class: "alj-chart", role: "img", "aria-label": "Chart" });
   /** The Vega view, once there is one. @type {any} */
-  view;
+  #view;
   /** @type {Live | undefined} */
   #live;
   /** @type {Live["datasets"]} */
@@ -73,21 +73,21 @@ export class Chart {
   #wanted = false;
   #drawing = false;
   #frame;
-  #options;
+  #height;
 
   /**
-   * A single, layered or stacked chart takes the element's width. `onView` is told of each new view, to add listeners.
-   * @param {Frame} frame @param {{height?: number, onView?: (view: any) => void}} [options]
+   * A single, layered or stacked chart takes the element's width.
+   * @param {Frame} frame @param {number} [height]
    */
-  constructor(frame, options = {}) {
+  constructor(frame, height) {
     this.#frame = frame;
-    this.#options = options;
+    this.#height = height;
     const sizes = new ResizeObserver(() => this.#redraw());
     sizes.observe(this.element);
     frame.addEventListener("theme", () => this.#redraw());
     frame.signal.addEventListener("abort", () => {
       sizes.disconnect();
-      this.view?.finalize();
+      this.#view?.finalize();
     });
   }
 
@@ -111,17 +111,15 @@ export class Chart {
   async #draw() {
     const { vegaEmbed } = await loadVega(this.#frame.link);
     await new Promise((resolve) => setTimeout(resolve)); // Keys come first.
-    const start = performance.now();
     const { spec, datasets, description } = /** @type {Live} */ (this.#live);
-    const { height, onView } = this.#options;
-    const size = sized(spec, this.element.clientWidth, height);
+    const size = sized(spec, this.element.clientWidth, this.#height);
     const built = JSON.stringify([spec, size, this.#frame.root.dataset.theme]);
     if (built === this.#built) {
       for (const [name, rows] of Object.entries(datasets)) {
         if (rows !== this.#drawn[name] && built.includes(`"name":"${name}"`))
-          this.view.data(name, structuredClone(rows));
+          this.#view.data(name, structuredClone(rows));
       }
-      await this.view.runAsync();
+      await this.#view.runAsync();
     } else {
       const config = themeConfig(this.#frame); // It goes over the chart's own, which is passed as an option.
       const whole = { ...spec, ...size, config, datasets: structuredClone(datasets), $schema: undefined };
@@ -129,13 +127,11 @@ export class Chart {
       // Drawn aside and then swapped in, so that the page does not jump.
       const holder = h("div");
       const { view } = await vegaEmbed(holder, whole, { ...EMBEDDING, tooltip, config: spec.config });
-      this.view?.finalize();
+      this.#view?.finalize();
       this.element.replaceChildren(holder);
-      [this.view, this.#built] = [view, built];
-      onView?.(view);
+      [this.#view, this.#built] = [view, built];
     }
     this.#drawn = datasets;
     this.element.ariaLabel = description ?? spec.description ?? spec.title?.text ?? spec.title ?? "Chart";
-    performance.measure("aljupyter chart", { start });
   }
 }

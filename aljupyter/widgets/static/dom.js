@@ -1,6 +1,7 @@
 /** Building elements. Strings always become text, never markup. */
 
 /** @typedef {Node | string | number | false | null | undefined} Child */
+/** @typedef {[value: string | number, text: string]} Choice */
 
 /**
  * An element. `on...` adds a listener, true and false switch an attribute, and null leaves it out.
@@ -48,10 +49,22 @@ export function button(label, onclick, more = {}) {
   return h("button", { type: "button", onclick, ...more }, label);
 }
 
-/** @param {string} label @param {[value: string, text: string][]} choices @param {(value: string) => unknown} onchange */
+/** A button that a double click presses once, as the second would hit the next document. @type {typeof button} */
+export function onceButton(label, onclick, more) {
+  return button(label, (event) => event.detail < 2 && onclick(event), more);
+}
+
+/** A name is its own value. @param {(string | Choice)[]} choices */
+export function optionsOf(choices) {
+  return choices.map((choice) => {
+    const [value, text] = typeof choice === "string" ? [choice, choice] : choice;
+    return h("option", { value }, text);
+  });
+}
+
+/** @param {string} label @param {Choice[]} choices @param {(value: string) => unknown} onchange */
 export function select(label, choices, onchange) {
-  const options = choices.map(([value, text]) => h("option", { value }, text));
-  const element = h("select", { "aria-label": label }, options);
+  const element = h("select", { "aria-label": label }, optionsOf(choices));
   element.addEventListener("change", () => onchange(element.value));
   return element;
 }
@@ -77,14 +90,4 @@ export function table(headings, rows) {
     ),
   );
   return h("table", { class: "alj-table" }, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body));
-}
-
-/** @param {number} value */
-export function number(value) {
-  return value.toLocaleString("en-US");
-}
-
-/** As in "1,200 answers". @param {number} value @param {string} noun */
-export function count(value, noun) {
-  return `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 }

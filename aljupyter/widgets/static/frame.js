@@ -1,15 +1,11 @@
-/** One showing of a widget: its root, which owns the keys and follows the theme, and its notices. */
+/** One showing of a widget: its root, and the notices and failures that show in it. */
 
-import { button, fill, focusRoot, h } from "./dom.js";
+import { button, fill, h } from "./dom.js";
+import { keepKeys } from "./keyboard.js";
 import { Link } from "./link.js";
+import { followTheme } from "./theme.js";
 
 /** @import { Model, Notice } from "./link.js" */
-
-/** Saving the notebook and running a cell stay with Jupyter. @param {KeyboardEvent} event */
-export function isForJupyter(event) {
-  const command = event.ctrlKey || event.metaKey;
-  return event.key === "Enter" ? command || event.shiftKey : command && event.key.toLowerCase() === "s";
-}
 
 /** @extends {EventTarget} Fires "theme" when the page's colors change. */
 export class Frame extends EventTarget {
@@ -29,14 +25,27 @@ export class Frame extends EventTarget {
       role: "group",
       "aria-label": name,
     });
-    this.#keepKeys();
-    this.#followTheme();
+    keepKeys(this.root, signal);
+    followTheme(this.root, () => this.dispatchEvent(new Event("theme")), signal);
     this.watch("notices", () => this.#showNotices());
   }
 
   /** @param {string} name @param {(value: any) => unknown} listener */
   watch(name, listener) {
     this.link.watch(name, (value) => this.attempt(() => listener(value)), this.signal);
+  }
+
+  /**
+   * Like `watch`, for one part of a snapshot, and only when that part changes.
+   * @param {string} name @param {(value: any) => unknown} partOf @param {(part: any) => unknown} listener
+   */
+  watchPart(name, partOf, listener) {
+    let last = "";
+    this.watch(name, (value) => {
+      const before = last;
+      last = JSON.stringify(partOf(value));
+      if (last !== before) return listener(partOf(value));
+    });
   }
 
   /** Runs `work`, and shows its failure in the widget. @param {() => unknown} work */
@@ -48,6 +57,11 @@ export class Frame extends EventTarget {
       this.#failures = [...others.slice(-2), { text: error.message, details: error.details, kind: "error" }];
       this.#showNotices();
     }
+  }
+
+  /** Calls an action for its effect, and shows its failure. @param {string} action @param {Record<string, any>} [options] */
+  send(action, options) {
+    return this.attempt(() => this.link.ask(action, options));
   }
 
   /**
@@ -86,8 +100,7 @@ export class Frame extends EventTarget {
       element.remove();
       this.link.ask("dismiss", { text: notice.text }).catch(() => {});
     };
-    const details =
-      notice.details && h("details", {}, h("summary", {}, "Details"), h("pre", {}, notice.details));
+    const details = notice.details && h("details", {}, h("summary", {}, "Details"), h("pre", {}, notice.details));
     const element = h(
       "div",
       { class: `alj-notice alj-${notice.kind}` },
@@ -95,55 +108,6 @@ export class Frame extends EventTarget {
       button("×", dismiss, { class: "alj-quiet", "aria-label": "Dismiss" }),
     );
     return element;
-  }
-
-  #keepKeys() {
-    const { root, signal } = this;
-    // On the window and capturing, so that it comes before Jupyter looks for the attribute.
-    // Jupyter's shortcuts match the focused element itself, so a control needs the attribute too.
-    const claim = (/** @type {KeyboardEvent} */ event) => {
-      for (const element of [root, root.querySelector(":focus")]) {
-        element?.toggleAttribute("data-lm-suppress-shortcuts", !isForJupyter(event));
-      }
-    };
-    root.toggleAttribute("data-lm-suppress-shortcuts", true);
-    window.addEventListener("keydown", claim, { capture: true, signal });
-    root.addEventListener("keydown", (event) => {
-      if (isForJupyter(event)) return;
-      event.stopPropagation();
-      if (event.key !== "Escape" || event.defaultPrevented) return;
-      if (event.target !== root) return focusRoot(root);
-      root.blur();
-      /** @type {HTMLElement | null | undefined} */ (root.parentElement?.closest("[tabindex]"))?.focus();
-    });
-    // Safari gives no focus to a clicked button, and elsewhere Space and Enter would click it again.
-    root.addEventListener(
-      "click",
-      (event) => {
-        const clicked = /** @type {Element} */ (event.target).closest("button");
-        if (clicked && event.detail) root.focus({ preventScroll: true });
-      },
-      { capture: true },
-    );
-  }
-
-  /** By the color of the text, which every host sets, whatever it calls its themes. */
-  #followTheme() {
-    const follow = () => {
-      const [red, green, blue] =
-        getComputedStyle(this.root)
-          .color.match(/[\d.]+/g)
-          ?.map(Number) ?? [];
-      const theme = red + green + blue > 384 ? "dark" : "light";
-      if (theme === this.root.dataset.theme) return;
-      this.root.dataset.theme = theme;
-      this.dispatchEvent(new Event("theme"));
-    };
-    const [changes, attached] = [new MutationObserver(follow), new ResizeObserver(follow)];
-    changes.observe(document.body, { attributes: true });
-    attached.observe(this.root);
-    document.addEventListener("load", follow, { capture: true, signal: this.signal }); // A theme's style sheet.
-    this.signal.addEventListener("abort", () => [changes, attached].forEach((one) => one.disconnect()));
   }
 }
 

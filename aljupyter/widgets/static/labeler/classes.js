@@ -1,6 +1,6 @@
 /** The answer pad for classes: one of them, or any number. */
 
-import { button, focusRoot, h, reveal } from "../dom.js";
+import { focusRoot, h, onceButton, reveal } from "../dom.js";
 import { digitOf } from "./keys.js";
 import { keyed } from "./wording.js";
 
@@ -22,12 +22,9 @@ function simplified(text) {
 function matching(names, typed) {
   const words = typed.split(/\s+/);
   const rank = (/** @type {string} */ name) =>
-    [
-      name === typed,
-      name.startsWith(typed),
-      words.every((word) => ` ${name}`.includes(` ${word}`)),
+    [name === typed, name.startsWith(typed), words.every((word) => ` ${name}`.includes(` ${word}`)), true].indexOf(
       true,
-    ].indexOf(true);
+    );
   const found = [...names.keys()].filter((at) => words.every((word) => names[at].includes(word)));
   return found.sort((a, b) => rank(names[a]) - rank(names[b]));
 }
@@ -43,11 +40,7 @@ export class ClassPad {
   #buttons;
   #confirm;
   #digitsPick;
-  #filter = h("input", {
-    type: "text",
-    "aria-label": "Type to pick a class",
-    placeholder: "Type to pick a class",
-  });
+  #filter = h("input", { type: "text", "aria-label": "Type to pick a class", placeholder: "Type to pick a class" });
   #list = h("div", { class: "alj-classes", role: "group", "aria-label": "Classes" });
   #hint = h("span", { class: "alj-muted", role: "status" });
 
@@ -59,10 +52,9 @@ export class ClassPad {
     this.takesLetters = classes.length > DIGITS.length;
     this.#digitsPick = !this.takesLetters || !classes.some((name) => /\d/.test(name));
     this.#buttons = classes.map((name, at) =>
-      button(keyed(" ", name), (event) => event.detail < 2 && this.#pick(at), { title: descriptions[at] }),
+      onceButton(keyed(" ", name), () => this.#pick(at), { title: descriptions[at] }),
     );
-    this.#confirm =
-      several && button("", (event) => event.detail < 2 && this.#submit(), { class: "alj-confirm" });
+    this.#confirm = several && onceButton("", () => this.#submit(), { class: "alj-confirm" });
     this.#filter.addEventListener("input", () => this.#narrow());
     this.element = this.takesLetters
       ? h(
@@ -93,8 +85,7 @@ export class ClassPad {
     else if (event.key === "Escape" && typed) this.#clear();
     else if (step) this.#activate((this.#active + step + this.#listed.length) % this.#listed.length);
     else {
-      if (this.takesLetters && !event.altKey && /^[\p{L}\p{N}]$|^Process$/u.test(event.key))
-        this.#filter.focus();
+      if (this.takesLetters && !event.altKey && /^[\p{L}\p{N}]$|^Process$/u.test(event.key)) this.#filter.focus();
       return false;
     }
     return true;
@@ -123,8 +114,7 @@ export class ClassPad {
     this.#buttons.forEach(
       (one, at) => (one.ariaPressed = this.#chosen.has(at) ? "true" : this.#confirm ? "false" : null),
     );
-    if (this.#confirm)
-      this.#confirm.replaceChildren(...keyed("↵", this.#chosen.size ? "Confirm" : "None of these"));
+    if (this.#confirm) this.#confirm.replaceChildren(...keyed("↵", this.#chosen.size ? "Confirm" : "None of these"));
     this.#explain();
   }
 
@@ -153,10 +143,6 @@ export class ClassPad {
   #explain() {
     const active = this.#names[this.#listed[this.#active]];
     const chosen = [...this.#chosen].map((at) => this.#names[at]).join(", ");
-    this.#hint.textContent = this.#filter.value
-      ? active
-        ? `Enter picks ${active}`
-        : "No class matches"
-      : chosen;
+    this.#hint.textContent = this.#filter.value ? (active ? `Enter picks ${active}` : "No class matches") : chosen;
   }
 }

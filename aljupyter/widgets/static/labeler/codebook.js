@@ -1,6 +1,7 @@
 /** The Codebook panel: the classes, their descriptions and strongest words, and made-up examples. */
 
-import { fill, form, h, number, table } from "../dom.js";
+import { fill, form, h, table } from "../dom.js";
+import { number } from "../numbers.js";
 import { KINDS } from "./kinds.js";
 
 /** @import { Frame } from "../frame.js" */
@@ -26,9 +27,9 @@ function classRow(frame) {
       throw error;
     }
   };
-  const describe = () => frame.link.ask("describe_class", { name, description: descriptionField.value });
+  const describe = () => frame.send("describe_class", { name, description: descriptionField.value });
   nameField.addEventListener("change", () => frame.attempt(rename));
-  descriptionField.addEventListener("change", () => frame.attempt(describe));
+  descriptionField.addEventListener("change", describe);
   /** @param {string} newName @param {string} newDescription @param {number} count */
   const show = (newName, newDescription, count) => {
     if (newName !== name) nameField.value = name = newName;
@@ -65,26 +66,18 @@ function newClassForm(frame) {
 /** @param {Frame} frame @param {Session} session */
 function exampleForm(frame, session) {
   const placeholder = "A made-up example: it teaches the model, and counts in no estimate";
-  const text = textField("Made-up example", {
-    placeholder,
-    required: true,
-    pattern: ".*\\S.*",
-    class: "alj-wide",
-  });
+  const text = textField("Made-up example", { placeholder, required: true, pattern: ".*\\S.*", class: "alj-wide" });
   const holder = h("span");
   /** @type {ReturnType<typeof KINDS.classes.field>} */
   let field;
-  let offered = "";
-  frame.watch("setup", ({ question }) => {
-    if (offered === (offered = JSON.stringify(question.classes))) return;
-    field = KINDS[session.setup.question.kind].field(question);
+  const offer = () => {
+    const { question } = session.setup;
+    field = KINDS[question.kind].field(question);
     fill(holder, field.element);
-  });
+  };
+  frame.watchPart("setup", (setup) => setup.question.classes, offer);
   const add = () => {
-    session.record(
-      { kind: "example", text: text.value, answer: field.read() },
-      "Example added. History lists it.",
-    );
+    session.record({ kind: "example", text: text.value, answer: field.read() }, "Example added. History lists it.");
     text.value = "";
   };
   return form(add, text, holder, h("button", {}, "Add example"));
@@ -93,10 +86,7 @@ function exampleForm(frame, session) {
 /** @param {Frame} frame @param {Session} session */
 export function codebookPanel(frame, session) {
   const hasClasses = session.setup.question.classes.length > 0;
-  const classTable = table(
-    ["Class", "Description, for you and for the model", "Labeled", "Strongest words"],
-    [],
-  );
+  const classTable = table(["Class", "Description, for you and for the model", "Labeled", "Strongest words"], []);
   const otherWords = h("p", { class: "alj-muted" });
   /** @type {ReturnType<typeof classRow>[]} */
   const rows = [];
@@ -113,10 +103,7 @@ export function codebookPanel(frame, session) {
     classes.forEach((name, at) => rows[at] && fill(rows[at].words, strongest.get(name)?.join(", ")));
     const [words] = strongest.values();
     if (!hasClasses)
-      fill(
-        otherWords,
-        words ? `Words that raise the rating most: ${words.join(", ")}` : "No strongest words yet.",
-      );
+      fill(otherWords, words ? `Words that raise the rating most: ${words.join(", ")}` : "No strongest words yet.");
   }
   const element = h(
     "div",

@@ -1,7 +1,7 @@
 /** The buttons and keys that act on the document. */
 
-import { button, fill, focusRoot, form, h, reveal } from "../dom.js";
-import { isForJupyter } from "../frame.js";
+import { fill, focusRoot, form, h, onceButton, reveal } from "../dom.js";
+import { isForJupyter } from "../keyboard.js";
 import { isForControl, keyOf } from "./keys.js";
 import { KINDS } from "./kinds.js";
 import { keyed } from "./wording.js";
@@ -10,10 +10,16 @@ import { keyed } from "./wording.js";
 /** @import { Search } from "./search.js" */
 /** @import { Session } from "./session.js" */
 /** @import { Sheet } from "./sheet.js" */
-/** @import { Card, Setup } from "./types.js" */
+/** @import { Card, Question } from "./types.js" */
 
 /** Parts of the document's height. @type {Record<string, number>} */
 const SCROLLS = { ArrowDown: 0.2, ArrowUp: -0.2, PageDown: 0.85, PageUp: -0.85, " ": 0.85 };
+
+/** Brings the document into sight, and gives it the keys. @param {Frame} frame */
+export function toDesk({ root }) {
+  root.focus({ preventScroll: true });
+  for (const part of [".alj-sheet", ".alj-answers"]) root.querySelector(part)?.scrollIntoView({ block: "nearest" });
+}
 
 export class Desk {
   /** The answer pad, skip and undo: above the document. */
@@ -21,17 +27,11 @@ export class Desk {
   /** The rarer acts, and the last news: below it. */
   tools = h("div", { class: "alj-tools alj-row" });
   #news = h("span", { class: "alj-news alj-muted", role: "status" });
-  #note = h("input", {
-    type: "text",
-    "aria-label": "Note",
-    placeholder: "A note on this document",
-    required: true,
-  });
+  #note = h("input", { type: "text", "aria-label": "Note", placeholder: "A note on this document", required: true });
   /** @type {ReturnType<typeof KINDS.classes.pad> | undefined} */
   #pad;
   /** @type {Card | undefined} */
   #card;
-  #question = "";
   #inSight = true;
   #session;
   #sheet;
@@ -48,25 +48,23 @@ export class Desk {
     this.noteForm.hidden = true;
     const act = (/** @type {string} */ label, /** @type {() => unknown} */ work, more = {}) => {
       const run = () => frame.attempt(work).then(() => this.#update());
-      return { label, run, button: button("", (event) => event.detail < 2 && run(), more) };
+      return { label, run, button: onceButton("", run, more) };
     };
     const quiet = { class: "alj-quiet" };
     this.#acts = {
       s: act("Skip", () => session.skip()),
       u: act("Undo", () => session.undo()),
-      "?": act("Unsure", () => session.toggleUnsure(), {
-        ...quiet,
-        title: "Mark your next answer for review",
-      }),
+      "?": act("Unsure", () => session.toggleUnsure(), { ...quiet, title: "Mark your next answer for review" }),
       n: act("Note", () => this.#toggleNote(), quiet),
-      g: act("Guess", () => sheet.toggleGuess(), {
-        ...quiet,
-        title: "Show the model's guess. It can sway you.",
-      }),
+      g: act("Guess", () => sheet.toggleGuess(), { ...quiet, title: "Show the model's guess. It can sway you." }),
       m: act("More like this", () => search.likeThis(), quiet),
     };
     const { signal, root } = frame;
-    frame.watch("setup", (setup) => this.#build(setup));
+    frame.watchPart(
+      "setup",
+      (setup) => setup.question,
+      (question) => this.#build(question),
+    );
     session.addEventListener("change", () => this.#update(), { signal });
     // Capturing, so that an Escape that is used here does not also leave the widget.
     root.addEventListener("keydown", (event) => this.#press(event), { capture: true });
@@ -75,10 +73,8 @@ export class Desk {
     signal.addEventListener("abort", () => sight.disconnect());
   }
 
-  /** @param {Setup} setup */
-  #build({ question }) {
-    if (JSON.stringify(question) === this.#question) return;
-    this.#question = JSON.stringify(question);
+  /** @param {Question} question */
+  #build(question) {
     const pad = (this.#pad = KINDS[question.kind].pad(question, (answer) => this.#session.answer(answer)));
     for (const [key, act] of Object.entries(this.#acts)) {
       const name = `${pad.takesLetters && key !== "?" ? "Alt+" : ""}${key.toUpperCase()}`;
@@ -115,16 +111,14 @@ export class Desk {
 
   /** @param {KeyboardEvent} event */
   #press(event) {
-    if (event.ctrlKey || event.metaKey || event.isComposing || isForJupyter(event) || isForControl(event))
-      return;
+    if (event.ctrlKey || event.metaKey || event.isComposing || isForJupyter(event) || isForControl(event)) return;
     const target = /** @type {HTMLElement} */ (event.target);
     if (target.matches("select")) focusRoot(target);
     const answers = event.key === "Enter" || (event.key.length === 1 && event.key !== " ");
     // Nobody means to answer for a document that is out of sight, or for the next one with a key still held.
     if (answers && !this.#inSight) this.#sheet.body.scrollIntoView({ block: "center" });
     const isStray = answers && (event.repeat || !this.#inSight);
-    if (isStray || this.#pad?.press(event) || this.#shortcut(event, target.matches("input")))
-      event.preventDefault();
+    if (isStray || this.#pad?.press(event) || this.#shortcut(event, target.matches("input"))) event.preventDefault();
   }
 
   /** Whether the key is one. @param {KeyboardEvent} event @param {boolean} inField */

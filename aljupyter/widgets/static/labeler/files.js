@@ -1,6 +1,7 @@
 /** The Download panel, and the reminder for hosts whose files vanish. */
 
-import { button, count, fill, h, reveal } from "../dom.js";
+import { button, fill, h, reveal } from "../dom.js";
+import { count } from "../numbers.js";
 
 /** @import { Frame } from "../frame.js" */
 /** @import { Session } from "./session.js" */
@@ -36,9 +37,7 @@ function uploader(frame) {
     input.value = "";
     if (!file) return;
     if (file.size > LARGEST_UPLOAD) {
-      throw new Error(
-        "That file is too large to send from here. Put it beside the notebook, and run the cell again.",
-      );
+      throw new Error("That file is too large to send from here. Put it beside the notebook, and run the cell again.");
     }
     await frame.link.ask("upload", { name: file.name }, [await file.arrayBuffer()]);
   };
@@ -75,17 +74,12 @@ export function filesPanel(frame, session) {
     "div",
     { class: "alj-files" },
     line([labels], "The rows that have been labeled."),
-    line(
-      [whole("CSV", "csv"), whole("Excel", "xlsx")],
-      "Your whole table, with the coder's and the model's labels.",
-    ),
+    line([whole("CSV", "csv"), whole("Excel", "xlsx")], "Your whole table, with the coder's and the model's labels."),
     line([report], "Charts, estimates and a methods paragraph, on one page."),
     line([labelFile, uploader(frame)], "All the work so far: to back up, to merge, or to go on elsewhere."),
     line(
       [button("Start over…", () => reveal(sure, true)), sure],
-      session.setup.file
-        ? "The present label file is set aside, not deleted."
-        : "The answers in memory are dropped.",
+      session.setup.file ? "The present label file is set aside, not deleted." : "The answers in memory are dropped.",
     ),
   );
   return { element, refresh() {} };

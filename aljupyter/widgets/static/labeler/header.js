@@ -1,7 +1,8 @@
 /** The top line: the strategy, the search box, the counts, and whether all is saved. */
 
 import { listStrategies } from "../controls.js";
-import { count, fill, focusRoot, h, number, reveal } from "../dom.js";
+import { fill, focusRoot, h, reveal } from "../dom.js";
+import { count, number } from "../numbers.js";
 
 /** @import { Frame } from "../frame.js" */
 /** @import { Session } from "./session.js" */
@@ -10,15 +11,18 @@ import { count, fill, focusRoot, h, number, reveal } from "../dom.js";
 /** @param {Frame} frame */
 function strategyChoice(frame) {
   const choice = h("select");
-  let offered = "";
-  frame.watch("setup", (/** @type {Setup} */ { strategy, strategies }) => {
-    if (offered !== (offered = JSON.stringify(strategies))) listStrategies(choice, strategies);
+  frame.watchPart(
+    "setup",
+    (setup) => setup.strategies,
+    (strategies) => listStrategies(choice, strategies),
+  );
+  frame.watch("setup", (/** @type {Setup} */ { strategy }) => {
     choice.value = strategy;
     choice.title = choice.selectedOptions[0].title;
   });
   choice.addEventListener("change", () => {
     focusRoot(choice);
-    frame.attempt(() => frame.link.ask("choose_strategy", { name: choice.value }));
+    frame.send("choose_strategy", { name: choice.value });
   });
   return h("label", {}, h("span", { class: "alj-muted" }, "Strategy"), choice);
 }
@@ -53,23 +57,17 @@ export function header(frame, session, searchForm) {
     const atRest = session.setup.file ? "saved" : "memory";
     const state = trouble ? "stuck" : pending.length ? "saving" : atRest;
     saved.dataset.state = state;
-    saved.textContent = { stuck: "NOT SAVED", saving: "saving…", saved: "saved ✓", memory: "in memory only" }[
-      state
-    ];
+    saved.textContent = { stuck: "NOT SAVED", saving: "saving…", saved: "saved ✓", memory: "in memory only" }[state];
     reveal(alarm, trouble);
     const kept = outlastsPage
       ? "This browser keeps them, and will save them as soon as it can."
       : "Only this page holds them, so do not reload it.";
     const lost = `${count(pending.length, "answer")} not on disk yet.`;
-    const text =
-      trouble && (pending.length ? `${lost} ${trouble} ${kept}` : `Answers cannot be saved now. ${trouble}`);
+    const text = trouble && (pending.length ? `${lost} ${trouble} ${kept}` : `Answers cannot be saved now. ${trouble}`);
     if (alarm.textContent !== text) alarm.textContent = text;
   };
   session.addEventListener("outbox", show, { signal: frame.signal });
   frame.watch("setup", show);
   const state = h("span", { class: "alj-row alj-push" }, tally(frame, session), saved);
-  return {
-    alarm,
-    element: h("div", { class: "alj-header alj-row" }, strategyChoice(frame), searchForm, state),
-  };
+  return { alarm, element: h("div", { class: "alj-header alj-row" }, strategyChoice(frame), searchForm, state) };
 }

@@ -1,11 +1,11 @@
 /** The History panel: see, filter and change past answers. */
 
-import { button, fill, h } from "../dom.js";
+import { button, fill, h, optionsOf } from "../dom.js";
 import { Listing, rowButton, rowContent } from "./listing.js";
 
 /** @import { Frame } from "../frame.js" */
 /** @import { Session } from "./session.js" */
-/** @import { Row, Setup } from "./types.js" */
+/** @import { Row } from "./types.js" */
 
 const HISTORY_FILTERS = {
   all: "All answers",
@@ -18,18 +18,17 @@ const HISTORY_FILTERS = {
 /** @param {Frame} frame @param {Session} session */
 export function historyPanel(frame, session) {
   const only = h("select", { "aria-label": "Show" });
-  const words = h("input", {
-    type: "search",
-    "aria-label": "Filter the history",
-    placeholder: "Filter by word or id",
-  });
-  let offered = "";
-  frame.watch("setup", (/** @type {Setup} */ { question: { classes } }) => {
-    if (offered === (offered = JSON.stringify(classes))) return;
-    const filters = Object.entries(HISTORY_FILTERS).map(([value, text]) => h("option", { value }, text));
-    const names = classes.map((name) => h("option", { value: `:${name}` }, name));
-    fill(only, filters, names.length > 0 && h("optgroup", { label: "Class" }, names));
-  });
+  const words = h("input", { type: "search", "aria-label": "Filter the history", placeholder: "Filter by word or id" });
+  /** @param {string[]} classes */
+  const offer = (classes) => {
+    const names = optionsOf(classes.map((name) => [`:${name}`, name]));
+    fill(
+      only,
+      optionsOf(Object.entries(HISTORY_FILTERS)),
+      names.length > 0 && h("optgroup", { label: "Class" }, names),
+    );
+  };
+  frame.watchPart("setup", (setup) => setup.question.classes, offer);
 
   /** @param {number} start @param {number} count */
   const load = (start, count) => {
@@ -42,9 +41,7 @@ export function historyPanel(frame, session) {
   const line = (row) => {
     const { key, event } = row;
     if (key)
-      return rowButton(frame, row, () =>
-        session.open({ title: "Change an answer", keys: [key], reason: "history" }),
-      );
+      return rowButton(frame, row, () => session.open({ title: "Change an answer", keys: [key], reason: "history" }));
     const remove = () => session.record({ kind: "undo", event }, "Example removed.");
     const [answer, text, detail] = rowContent(row);
     return h(
@@ -56,8 +53,7 @@ export function historyPanel(frame, session) {
     );
   };
   const listing = new Listing(frame, load, line);
-  for (const control of [only, words])
-    control.addEventListener("input", () => frame.attempt(() => listing.refresh(0)));
+  for (const control of [only, words]) control.addEventListener("input", () => frame.attempt(() => listing.refresh(0)));
   const controls = h(
     "div",
     { class: "alj-row" },
@@ -65,8 +61,5 @@ export function historyPanel(frame, session) {
     words,
     h("span", { class: "alj-muted" }, "Choose a line to change its answer."),
   );
-  return {
-    element: h("div", { class: "alj-stack" }, controls, listing.element),
-    refresh: () => listing.refresh(),
-  };
+  return { element: h("div", { class: "alj-stack" }, controls, listing.element), refresh: () => listing.refresh() };
 }

@@ -1,6 +1,6 @@
 /** All that differs with the kind of answer: the pad, and the field for a made-up example's answer. */
 
-import { h } from "../dom.js";
+import { h, optionsOf } from "../dom.js";
 import { ClassPad } from "./classes.js";
 import { ScalePad } from "./scale.js";
 
@@ -9,12 +9,8 @@ import { ScalePad } from "./scale.js";
 
 /** @param {Question} question @param {boolean} multiple */
 function classField({ classes }, multiple) {
-  const options = classes.map((name) => h("option", { value: name }, name));
-  const element = h("select", { multiple, "aria-label": "The example's class" }, options);
-  return {
-    element,
-    read: () => (multiple ? Array.from(element.selectedOptions, (one) => one.value) : element.value),
-  };
+  const element = h("select", { multiple, "aria-label": "The example's class" }, optionsOf(classes));
+  return { element, read: () => (multiple ? Array.from(element.selectedOptions, (one) => one.value) : element.value) };
 }
 
 /** @param {Question} question */

@@ -1,6 +1,8 @@
 /** A list of documents, fetched a page at a time, so that its length costs nothing. */
 
-import { button, fill, h, number, reveal } from "../dom.js";
+import { button, fill, h, reveal } from "../dom.js";
+import { number } from "../numbers.js";
+import { toDesk } from "./desk.js";
 import { marked, spoken } from "./wording.js";
 
 /** @import { Frame } from "../frame.js" */
@@ -77,13 +79,6 @@ export function rowButton(frame, row, open) {
   });
   element.className = "alj-line";
   return element;
-}
-
-/** @param {Frame} frame */
-export function toDesk({ root }) {
-  root.focus({ preventScroll: true });
-  for (const part of [".alj-sheet", ".alj-answers"])
-    root.querySelector(part)?.scrollIntoView({ block: "nearest" });
 }
 
 /** The documents of a run. @param {Frame} frame @param {Session} session @param {() => Plan} plan */

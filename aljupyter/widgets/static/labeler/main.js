@@ -8,11 +8,12 @@ import { binderReminder, filesPanel } from "./files.js";
 import { header } from "./header.js";
 import { historyPanel } from "./history.js";
 import { Panels } from "./panels.js";
-import { progressPanel, sidebar } from "./progress.js";
+import { progressPanel } from "./progress.js";
 import { reviewPanel } from "./review.js";
 import { Search } from "./search.js";
 import { Session } from "./session.js";
 import { Sheet } from "./sheet.js";
+import { sidebar } from "./sidebar.js";
 
 /** @import { Frame } from "../frame.js" */
 
@@ -35,14 +36,7 @@ function drawLabeler(frame, session) {
 
   // Messages come below the document, so that nothing ever moves the buttons.
   const work = h("div", { class: "alj-work" }, sheet.element, desk.tools, desk.noteForm);
-  const messages = h(
-    "div",
-    { class: "alj-messages" },
-    top.alarm,
-    binderReminder(frame),
-    side.advice,
-    frame.notices,
-  );
+  const messages = h("div", { class: "alj-messages" }, top.alarm, binderReminder(frame), side.advice, frame.notices);
   root.append(
     top.element,
     desk.answers,

@@ -54,9 +54,7 @@ export class Outbox extends EventTarget {
     const events = [...this.pending];
     const silence = setTimeout(() => {
       if (this.trouble || !events.some((deed) => this.pending.includes(deed))) return;
-      this.#report(
-        "The kernel is not answering. If a cell is running, wait for it. If not, run this cell again.",
-      );
+      this.#report("The kernel is not answering. If a cell is running, wait for it. If not, run this cell again.");
     }, SILENCE_MS);
     try {
       await this.#link.ask("save", { study: this.#study, events, held: this.#held() });

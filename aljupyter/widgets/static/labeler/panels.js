@@ -21,10 +21,7 @@ export class Panels {
     this.#frame = frame;
     for (const [name, panel] of Object.entries(panels)) {
       const toggle = () => this.open(this.#open === panel ? "" : name);
-      this.#all.set(name, {
-        panel,
-        tab: button(name, toggle, { class: "alj-quiet", "aria-expanded": false }),
-      });
+      this.#all.set(name, { panel, tab: button(name, toggle, { class: "alj-quiet", "aria-expanded": false }) });
       Object.assign(panel.element, { hidden: true, role: "region", ariaLabel: name });
     }
     const file = h("span", { class: "alj-push alj-muted alj-file" });
@@ -74,9 +71,7 @@ export class Panels {
       this.#stale = false;
       const start = performance.now();
       await this.#frame.attempt(() => this.#open?.refresh());
-      await new Promise((resolve) =>
-        setTimeout(resolve, Math.min(100 + 2 * (performance.now() - start), 5000)),
-      );
+      await new Promise((resolve) => setTimeout(resolve, Math.min(100 + 2 * (performance.now() - start), 5000)));
     }
     this.#refreshing = false;
   }

@@ -1,7 +1,9 @@
 /** The Review panel: disagreements, unsure answers and the model's doubts, each settled by a ruling. */
 
-import { button, h, number, reveal } from "../dom.js";
-import { planListing, toDesk } from "./listing.js";
+import { button, h, reveal } from "../dom.js";
+import { number } from "../numbers.js";
+import { toDesk } from "./desk.js";
+import { planListing } from "./listing.js";
 
 /** @import { Frame } from "../frame.js" */
 /** @import { Session } from "./session.js" */
@@ -18,8 +20,7 @@ export function reviewPanel(frame, session) {
   /** @type {Record<string, [key: string, hint: string][]>} */
   let found = {};
   let chosen = "";
-  const current = () =>
-    chosen || (Object.keys(REVIEWS).find((reason) => found[reason].length) ?? "disagreement");
+  const current = () => chosen || (Object.keys(REVIEWS).find((reason) => found[reason].length) ?? "disagreement");
   const plan = () => {
     const hints = new Map(found[current()]);
     return { title: REVIEWS[current()][0], keys: [...hints.keys()], reason: "review", hints };

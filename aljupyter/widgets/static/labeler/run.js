@@ -30,9 +30,7 @@ export class Run {
   }
 
   get upcoming() {
-    return this.plan.keys
-      .slice(this.at + 1, this.at + FETCHED_AHEAD)
-      .flatMap((key) => this.cards.get(key) ?? []);
+    return this.plan.keys.slice(this.at + 1, this.at + FETCHED_AHEAD).flatMap((key) => this.cards.get(key) ?? []);
   }
 
   /** Fetches the cards around `at` that are missing. */

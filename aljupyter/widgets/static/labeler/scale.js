@@ -1,6 +1,6 @@
 /** The answer pad for a rating: a key for each point where there are few, and a slider. */
 
-import { button, focusRoot, h } from "../dom.js";
+import { focusRoot, h, onceButton } from "../dom.js";
 import { digitOf } from "./keys.js";
 import { keyed } from "./wording.js";
 
@@ -26,19 +26,13 @@ export class ScalePad {
         const more = { value, "aria-keyshortcuts": key };
         this.#points.set(
           key,
-          button(label, (event) => event.detail < 2 && give(value), more),
+          onceButton(label, () => give(value), more),
         );
       }
     }
     const range = { min: low, max: high };
     this.#slider = h("input", { type: "range", ...range, step, "aria-label": "Rating slider" });
-    this.#typed = h("input", {
-      type: "number",
-      ...range,
-      step: "any",
-      required: true,
-      "aria-label": "Rating",
-    });
+    this.#typed = h("input", { type: "number", ...range, step: "any", required: true, "aria-label": "Rating" });
     this.#slider.addEventListener("input", () => (this.#typed.value = this.#slider.value));
     this.#typed.addEventListener("input", () => (this.#slider.value = this.#typed.value));
     this.element = h(
@@ -46,7 +40,7 @@ export class ScalePad {
       { class: "alj-pad alj-row" },
       this.#points.size > 0 && h("div", { class: "alj-classes" }, [...this.#points.values()]),
       h("div", { class: "alj-row" }, low, this.#slider, high, this.#typed),
-      button(keyed("↵", "Confirm"), (event) => event.detail < 2 && this.#submit()),
+      onceButton(keyed("↵", "Confirm"), () => this.#submit()),
     );
   }
 
@@ -65,8 +59,7 @@ export class ScalePad {
     if (point) this.#give(point.value);
     else if (event.key === "Enter") this.#submit();
     else {
-      if (!this.#points.size && !isTyping && /^[\d.,-]$/.test(event.key))
-        (this.#typed.focus(), this.#typed.select());
+      if (!this.#points.size && !isTyping && /^[\d.,-]$/.test(event.key)) (this.#typed.focus(), this.#typed.select());
       return false;
     }
     return true;

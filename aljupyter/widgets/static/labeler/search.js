@@ -1,7 +1,9 @@
 /** The search box, and the panel that lists its hits. */
 
-import { count, fill, form, h, number, reveal, select } from "../dom.js";
-import { planListing, toDesk } from "./listing.js";
+import { fill, form, h, reveal, select } from "../dom.js";
+import { count, number } from "../numbers.js";
+import { toDesk } from "./desk.js";
+import { planListing } from "./listing.js";
 
 /** @import { Frame } from "../frame.js" */
 /** @import { Plan } from "./run.js" */
@@ -23,9 +25,7 @@ export class Search {
   constructor(frame, session) {
     this.#frame = frame;
     this.#session = session;
-    const ways = /** @type {[string, string][]} */ (
-      ["words", "pattern", "meaning"].map((how) => [how, `by ${how}`])
-    );
+    const ways = /** @type {[string, string][]} */ (["words", "pattern", "meaning"].map((how) => [how, `by ${how}`]));
     const how = select("Search by", ways, () => this.focus());
     const submit = () => {
       const query = this.#query.value;
@@ -56,16 +56,11 @@ export class Search {
   async #find(query, how, title, search) {
     const [session, { card }, asked] = [this.#session, this.#session, ++this.#asked];
     session.say("Searching…");
-    const { total, open, keys } = await this.#frame.link
-      .ask("search", { query, how })
-      .finally(() => session.say(""));
+    const { total, open, keys } = await this.#frame.link.ask("search", { query, how }).finally(() => session.say(""));
     if (asked !== this.#asked) return;
     this.#plan = { title, keys, reason: "search", search };
     const listed = keys.length < total ? ` The first ${number(keys.length)} are listed.` : "";
-    fill(
-      this.#summary,
-      `${title}: ${count(total, "document")}, ${number(open)} of them unanswered.${listed}`,
-    );
+    fill(this.#summary, `${title}: ${count(total, "document")}, ${number(open)} of them unanswered.${listed}`);
     session.say(total ? `Found ${count(total, "document")}.` : `Nothing found for ${title}.`);
     // A coder who has gone on meanwhile must not have the document changed under their fingers.
     if (total && session.card === card) {

@@ -1,6 +1,6 @@
 /** Which document is on screen, and what an answer does. All views of one widget share it. */
 
-import { count } from "../dom.js";
+import { count } from "../numbers.js";
 import { Outbox } from "./outbox.js";
 import { Run } from "./run.js";
 import { spoken, whyAsked } from "./wording.js";
@@ -152,10 +152,7 @@ export class Session extends EventTarget {
     const { card, run } = this;
     if (!card) return;
     const { key, reason } = card;
-    const seconds = Math.min(
-      Math.round(performance.now() - this.#looking.since) / 1000,
-      LONGEST_LOOK_SECONDS,
-    );
+    const seconds = Math.min(Math.round(performance.now() - this.#looking.since) / 1000, LONGEST_LOOK_SECONDS);
     this.#held = this.#held.filter((held) => held.key !== key);
     run?.cards.set(key, { ...card, answer, skipped: !answer });
     this.#step(1);
@@ -182,8 +179,7 @@ export class Session extends EventTarget {
     /** @type {Queue} */
     const { after, answered } = this.#link.get("queue");
     if (this.#deeds.length && this.#deeds.at(-1)?.id !== after) return;
-    const news = (/** @type {Card} */ held) =>
-      answered.find(({ key }) => key === held.key && !isAnswered(held));
+    const news = (/** @type {Card} */ held) => answered.find(({ key }) => key === held.key && !isAnswered(held));
     this.#held = this.#held.map((held) => news(held) ?? held);
   }
 
@@ -218,9 +214,7 @@ export class Session extends EventTarget {
     const outbox = new Outbox(this.#link, study, coder, () => this.#held.map(({ key }) => key), signal);
     [this.#study, this.#held, this.#undoable, this.run] = [study, [], [], null];
     this.#deeds = [...outbox.pending];
-    this.news = outbox.pending.length
-      ? `Recovered ${count(outbox.pending.length, "answer")} from this browser.`
-      : "";
+    this.news = outbox.pending.length ? `Recovered ${count(outbox.pending.length, "answer")} from this browser.` : "";
     outbox.addEventListener("change", () => this.dispatchEvent(new Event("outbox")));
     outbox.addEventListener("saved", () => this.dispatchEvent(new Event("saved")));
     return outbox;

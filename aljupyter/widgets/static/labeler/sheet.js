@@ -1,9 +1,10 @@
 /** The box of fixed height that shows the document. */
 
-import { button, count, fill, h, number, reveal, table } from "../dom.js";
+import { button, fill, h, reveal, table } from "../dom.js";
+import { count, number, percent } from "../numbers.js";
 import { downloadButtons } from "./files.js";
 import { Parts } from "./parts.js";
-import { marked, percent, spoken } from "./wording.js";
+import { marked, spoken } from "./wording.js";
 
 /** @import { Frame } from "../frame.js" */
 /** @import { Session } from "./session.js" */
@@ -13,13 +14,7 @@ const SHORT_TEXT = 420;
 
 export class Sheet {
   showsGuess = false;
-  body = h("div", {
-    class: "alj-body",
-    tabindex: 0,
-    role: "region",
-    "aria-label": "Document",
-    "aria-live": "polite",
-  });
+  body = h("div", { class: "alj-body", tabindex: 0, role: "region", "aria-label": "Document", "aria-live": "polite" });
   #text = h("div", { class: "alj-text", dir: "auto" });
   #banner = h("div", { class: "alj-banner alj-row" });
   #footer = h("div", { class: "alj-footer" });
@@ -75,10 +70,7 @@ export class Sheet {
         `${number(run.at + 1)} of ${number(keys.length)}`,
         step("→", "Next", 1),
       ],
-      button("Back to the loop", () => this.#session.open(null), {
-        class: "alj-push",
-        "aria-keyshortcuts": "Escape",
-      }),
+      button("Back to the loop", () => this.#session.open(null), { class: "alj-push", "aria-keyshortcuts": "Escape" }),
     );
   }
 
@@ -112,15 +104,11 @@ export class Sheet {
     if (!card || !page) return;
     const fields = card.parts || card.pieces.some(Boolean) ? card.fields.filter(([, value]) => value) : [];
     const given = card.answer ? `Your answer: ${spoken(card.answer)}` : card.skipped && "You skipped this";
-    const remarks = [
-      card.reason !== "review" && given,
-      ...card.remarks,
-      run?.plan.hints?.get(card.key),
-    ].filter(Boolean);
+    const remarks = [card.reason !== "review" && given, ...card.remarks, run?.plan.hints?.get(card.key)].filter(
+      Boolean,
+    );
     const turn = (/** @type {string} */ label, /** @type {number} */ to) =>
-      to >= 0 &&
-      to < page.pages &&
-      this.#frame.button(label, () => this.#turn(card, to), { class: "alj-quiet" });
+      to >= 0 && to < page.pages && this.#frame.button(label, () => this.#turn(card, to), { class: "alj-quiet" });
     fill(
       this.#footer,
       remarks.length > 0 &&
@@ -132,9 +120,7 @@ export class Sheet {
       h(
         "div",
         { class: "alj-row alj-fields" },
-        fields.map(([name, value]) =>
-          h("span", {}, h("span", { class: "alj-muted" }, name), " ", h("bdi", {}, value)),
-        ),
+        fields.map(([name, value]) => h("span", {}, h("span", { class: "alj-muted" }, name), " ", h("bdi", {}, value))),
         page.pages > 1 && [
           `Page ${page.page + 1} of ${page.pages}`,
           turn("Previous page", page.page - 1),

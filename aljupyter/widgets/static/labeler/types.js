@@ -16,7 +16,7 @@
  * @property {string | null} file
  * @property {Question} question
  * @property {string} strategy
- * @property {{name: string, group: string, help: string}[]} strategies
+ * @property {import("../controls.js").Strategy[]} strategies
  * @property {boolean} hasText
  * @property {boolean} takesExamples
  *

@@ -32,8 +32,3 @@ export function marked(pieces) {
 export function keyed(key, label) {
   return [key ? h("kbd", { "aria-hidden": true }, key) : "", h("bdi", {}, label)];
 }
-
-/** @param {number} share */
-export function percent(share) {
-  return `${Math.round(share * 100)}%`;
-}

@@ -1,6 +1,7 @@
 /** Choosing a place to label, with the pointer or the arrow keys. */
 
-import { isForJupyter } from "../frame.js";
+import { isForJupyter } from "../keyboard.js";
+import { percent } from "../numbers.js";
 
 /** @import { Field, Place, Side, World } from "./field.js" */
 
@@ -20,7 +21,7 @@ function cheapest(places, cost, most) {
 export function described([x, y], world, side) {
   const cells = (world.columns - 1) / world.size[0];
   const odds = side.odds[Math.round(y * cells) * world.columns + Math.round(x * cells)];
-  return `x ${x.toFixed(2)}, y ${y.toFixed(2)}, about ${Math.round(100 / (1 + Math.exp(-odds)))}% likely positive`;
+  return `x ${x.toFixed(2)}, y ${y.toFixed(2)}, about ${percent(1 / (1 + Math.exp(-odds)))} likely positive`;
 }
 
 /**

@@ -1,7 +1,7 @@
 /** One side's picture: the model's opinion, the points, the labels and the next question. */
 
-import { drawn } from "../controls.js";
 import { h } from "../dom.js";
+import { drawn } from "../drawing.js";
 import { contour, shade } from "./surface.js";
 
 /**
@@ -85,6 +85,9 @@ export class Field {
   /** @param {SVGElement} element @param {Place | null} place */
   #put(element, place) {
     element.setAttribute("visibility", place ? "inherit" : "hidden");
-    if (place) element.style.translate = this.#inPicture(place).map((value) => `${value}px`).join(" ");
+    if (place)
+      element.style.translate = this.#inPicture(place)
+        .map((value) => `${value}px`)
+        .join(" ");
   }
 }

@@ -1,12 +1,17 @@
 /** The Playground's settings. */
 
 import { captioned, listStrategies } from "../controls.js";
-import { fill, h, reveal, select } from "../dom.js";
+import { fill, h, optionsOf, reveal, select } from "../dom.js";
+import { percent } from "../numbers.js";
 
 /** @import { Frame } from "../frame.js" */
 
 /** @type {[string, string][]} */
-const SAMPLINGS = [["pool", "From a pool"], ["stream", "From a stream"], ["synthesis", "Anywhere (synthesis)"]];
+const SAMPLINGS = [
+  ["pool", "From a pool"],
+  ["stream", "From a stream"],
+  ["synthesis", "Anywhere (synthesis)"],
+];
 const SLIDERS = /** @type {const} */ ([
   ["rate", "Asks about", 0.05],
   ["balance", "Positives", 0.02],
@@ -23,7 +28,7 @@ export function knobs(frame, change) {
     const input = h("input", { type: "range", min, max: 0.5, step: 0.01 });
     const element = captioned(caption, input);
     const write = (value = input.valueAsNumber) => {
-      input.ariaValueText = `${Math.round(100 * value)}%`;
+      input.ariaValueText = percent(value);
       fill(element.children[0], `${caption}: ${input.ariaValueText}`);
     };
     input.addEventListener("input", () => write());
@@ -34,7 +39,7 @@ export function knobs(frame, change) {
   frame.watch("controls", (controls) => {
     if (!strategy.options.length) {
       listStrategies(strategy, controls.strategies);
-      fill(shape, controls.shapes.map((/** @type {string} */ name) => h("option", {}, name)));
+      fill(shape, optionsOf(controls.shapes));
     }
     for (const [name, menu] of Object.entries({ sampling, strategy, shape })) {
       if (document.activeElement !== menu) menu.value = controls[name];

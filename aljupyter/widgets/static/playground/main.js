@@ -1,9 +1,11 @@
 /** `Playground`: a strategy and random sampling, side by side on the same points. */
 
 import { Chart } from "../chart.js";
-import { drawn, keyEntry, lineKey } from "../controls.js";
-import { button, count, fill, h } from "../dom.js";
-import { isForJupyter, widget } from "../frame.js";
+import { button, fill, h } from "../dom.js";
+import { drawn, keyEntry, lineKey } from "../drawing.js";
+import { widget } from "../frame.js";
+import { isForJupyter } from "../keyboard.js";
+import { count } from "../numbers.js";
 import { described, takeAim } from "./aiming.js";
 import { Field, answerMark } from "./field.js";
 import { knobs } from "./knobs.js";
@@ -30,7 +32,11 @@ function legend() {
     keyEntry(line("alj-boundary"), "model's boundary"),
     keyEntry(drawn("rect", { class: "alj-doubt", x: -10, y: -8, width: 20, height: 16, rx: 3 }), "model in doubt"),
     keyEntry(line("alj-truth"), "true boundary", "alj-with-truth"),
-    keyEntry(drawn("rect", { class: "alj-wrong", x: -8, y: -8, width: 16, height: 16 }), "coder's error", "alj-with-truth"),
+    keyEntry(
+      drawn("rect", { class: "alj-wrong", x: -8, y: -8, width: 16, height: 16 }),
+      "coder's error",
+      "alj-with-truth",
+    ),
   );
 }
 
@@ -55,19 +61,18 @@ function player(frame, step) {
 
 export default widget("Playground", (frame) => {
   const { root, link } = frame;
-  const ask = (/** @type {string} */ action, /** @type {any} */ options) => frame.attempt(() => link.ask(action, options));
-  const label = (/** @type {Place | undefined} */ place = undefined) => ask("label", { place });
+  const label = (/** @type {Place | undefined} */ place = undefined) => frame.send("label", { place });
   const { element: playButton, play, isPlaying } = player(frame, label);
   const change = (/** @type {Record<string, unknown>} */ changes) => {
     play(false);
-    ask("change", changes);
+    frame.send("change", changes);
   };
 
   const spoken = h("div", { class: "alj-spoken", role: "status" });
   const say = (/** @type {string} */ text) => fill(spoken, text);
   const fields = [new Field(), new Field()];
   const captions = fields.map(() => h("figcaption", { class: "alj-row" }));
-  const [hint, chart] = [h("p", { class: "alj-muted alj-hint" }), new Chart(frame, { height: 150 })];
+  const [hint, chart] = [h("p", { class: "alj-muted alj-hint" }), new Chart(frame, 150)];
   const [own, chance] = fields.map(({ element }) => element);
   Object.assign(own, { tabIndex: 0, role: "application" });
   own.ariaLabel = "The plane. Arrow keys choose a point. Enter labels it, or else the next question.";

@@ -44,7 +44,12 @@ export function contour(values, columns, width) {
   let path = "";
   for (let row = 0; row < rows - 1; row++) {
     for (let column = 0; column < columns - 1; column++) {
-      const corners = [[column, row], [column + 1, row], [column + 1, row + 1], [column, row + 1]];
+      const corners = [
+        [column, row],
+        [column + 1, row],
+        [column + 1, row + 1],
+        [column, row + 1],
+      ];
       let crossings = 0;
       corners.forEach(([x, y], at) => {
         const [toX, toY] = corners[(at + 1) % 4];

@@ -9,7 +9,7 @@ import { settings } from "./settings.js";
 
 /** One button both runs and stops, so that it keeps the focus. @param {Frame} frame */
 function runner(frame) {
-  const press = () => frame.attempt(() => frame.link.ask(frame.link.get("status").running ? "stop" : "start"));
+  const press = () => frame.send(frame.link.get("status").running ? "stop" : "start");
   const go = button("Run", press, { class: "alj-primary alj-go" });
   const bar = h("progress", { max: 1, "aria-label": "Runs finished" });
   // Only the start and the end are spoken.
@@ -28,11 +28,15 @@ function runner(frame) {
 /** @param {Frame} frame */
 function pythonLine(frame) {
   const code = h("code");
-  const copy = button("Copy", async () => {
-    getSelection()?.selectAllChildren(code);
-    // A hub without HTTPS has no clipboard. The line is then left selected.
-    await navigator.clipboard?.writeText(code.textContent ?? "").catch(() => {});
-  }, { class: "alj-quiet", "aria-label": "Copy the line of Python" });
+  const copy = button(
+    "Copy",
+    async () => {
+      getSelection()?.selectAllChildren(code);
+      // A hub without HTTPS has no clipboard. The line is then left selected.
+      await navigator.clipboard?.writeText(code.textContent ?? "").catch(() => {});
+    },
+    { class: "alj-quiet", "aria-label": "Copy the line of Python" },
+  );
   frame.watch("status", (status) => code.textContent !== status.code && fill(code, status.code));
   const caption = h("span", { class: "alj-caption" }, "The same in Python");
   return h("div", {}, caption, h("div", { class: "alj-python" }, code, copy));

@@ -1,26 +1,31 @@
 /** The Simulator's curves, its table and its downloads. */
 
 import { Chart } from "../chart.js";
-import { lineKey } from "../controls.js";
-import { fill, h, reveal, select, table } from "../dom.js";
+import { fill, h, optionsOf, reveal, select, table } from "../dom.js";
+import { lineKey } from "../drawing.js";
 
 /** @import { Frame } from "../frame.js" */
 
 /** @param {Frame} frame */
 export function curves(frame) {
   const key = h("div", { class: "alj-row" });
-  const metric = select("What the charts show", [], (metric) => frame.attempt(() => frame.link.ask("show", { metric })));
+  const metric = select("What the charts show", [], (metric) => frame.send("show", { metric }));
   const heading = h("div", { class: "alj-row alj-chart-heading" }, key, h("div", { class: "alj-push" }, metric));
   const grid = h("div", { class: "alj-panels" });
   /** Charts last, so a lone one and the small ones are kept apart. @type {Record<number, any[]>} */
   const made = {};
 
+  frame.watchPart(
+    "curves",
+    (shown) => shown.metrics,
+    (metrics) => fill(metric, optionsOf(metrics)),
+  );
   frame.watch("curves", (shown) => {
     const height = shown.count === 1 ? 300 : 210;
     const panels = (made[height] ??= []);
     shown.panels.forEach((/** @type {any} */ { caption, chart }, /** @type {number} */ at) => {
       if (!panels[at]) {
-        const [title, drawing] = [h("figcaption", { class: "alj-heading" }), new Chart(frame, { height })];
+        const [title, drawing] = [h("figcaption", { class: "alj-heading" }), new Chart(frame, height)];
         drawing.element.style.minHeight = `${height}px`;
         panels[at] = { title, drawing, element: h("figure", {}, title, drawing.element) };
       }
@@ -31,10 +36,6 @@ export function curves(frame) {
     if (wanted.length !== grid.children.length || wanted[0] !== grid.firstChild) fill(grid, wanted);
     grid.style.setProperty("--across", String(shown.count === 4 ? 2 : Math.min(shown.count, 3)));
     fill(key, lineKey(shown.colors, shown.dashes));
-    if (metric.dataset.listed !== String(shown.metrics)) {
-      fill(metric, shown.metrics.map((/** @type {string[]} */ [value, text]) => h("option", { value }, text)));
-      metric.dataset.listed = String(shown.metrics);
-    }
     if (document.activeElement !== metric) metric.value = shown.metric;
     reveal(metric, shown.metrics.length);
   });

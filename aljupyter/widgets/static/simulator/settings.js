@@ -1,7 +1,7 @@
 /** The Simulator's settings. form.py holds them, and this shows them without ever dropping the focus. */
 
 import { captioned, listStrategies } from "../controls.js";
-import { button, fill, h, reveal } from "../dom.js";
+import { button, fill, h, optionsOf, reveal } from "../dom.js";
 
 /** @import { Frame } from "../frame.js" */
 /** @import { Strategy } from "../controls.js" */
@@ -80,7 +80,7 @@ function strategyMenu(change) {
 /** @param {Frame} frame */
 export function settings(frame) {
   /** @type {Change} */
-  const change = (how, option, value) => frame.attempt(() => frame.link.ask("change", { how, option, value }));
+  const change = (how, option, value) => frame.send("change", { how, option, value });
   const options = /** @type {(keyof CHOICES)[]} */ (Object.keys(CHOICES));
   const groups = Object.fromEntries(options.map((option) => [option, chips(option, change)]));
   const menu = strategyMenu(change);
@@ -101,7 +101,7 @@ export function settings(frame) {
     if (document.activeElement !== menu || !menu.options.length) {
       listStrategies(menu, controls.strategies, h("option", { value: "" }, "Add…"));
     }
-    if (!positive.options.length) fill(positive, controls.positives.map((/** @type {string} */ name) => h("option", {}, name)));
+    if (!positive.options.length) fill(positive, optionsOf(controls.positives));
     if (document.activeElement !== positive) positive.selectedIndex = controls.positive;
     reveal(positiveField, controls.positives.length);
     for (const { option, input, element } of numbers) {

@@ -1,0 +1,67 @@
+/** The live charts beside the document, and what stands under them. */
+
+import { Chart } from "../chart.js";
+import { button, h, reveal } from "../dom.js";
+import { number } from "../numbers.js";
+import { toDesk } from "./desk.js";
+
+/** @import { Live } from "../chart.js" */
+/** @import { Frame } from "../frame.js" */
+/** @import { Status } from "./types.js" */
+
+const CHART_HEIGHTS = [212, 168];
+const MEASURING_RUN = 20;
+
+/** Starts a run of audit questions. Zero ends it. @param {Frame} frame @param {number} count */
+export function measure(frame, count) {
+  toDesk(frame);
+  return frame.send("measure", { count });
+}
+
+/** What the kernel is building behind the widget. @param {Frame} frame */
+function preparation(frame) {
+  const [text, bar] = [h("span"), h("progress", { "aria-label": "Preparing the model" })];
+  const element = h("span", { class: "alj-row alj-muted alj-preparing", hidden: true }, text, bar);
+  frame.watch("preparing", ({ what, done, total }) => {
+    reveal(element, what);
+    text.textContent = what;
+    element.title = what ? `${number(done)} of ${number(total)}. You can go on labeling meanwhile.` : "";
+    if (done) bar.value = done / total;
+    else bar.removeAttribute("value");
+  });
+  return element;
+}
+
+/** @param {Frame} frame */
+export function sidebar(frame) {
+  const charts = CHART_HEIGHTS.map((height) => {
+    const chart = new Chart(frame, height);
+    chart.element.style.height = `${height}px`;
+    return chart;
+  });
+  const remark = h("span", { class: "alj-muted" });
+  const advice = h("div", { class: "alj-notice alj-advice", role: "status", hidden: true });
+  frame.watch("charts", (/** @type {{charts: Live[], advice: string, remark: string}} */ shown) => {
+    remark.textContent = shown.remark;
+    shown.charts.forEach((live, at) => charts[at].show(live));
+    reveal(advice, shown.advice);
+    if (advice.textContent !== shown.advice) advice.textContent = shown.advice;
+  });
+  const isMeasuring = () => frame.link.get("status").measuring > 0;
+  const title = `Answer ${MEASURING_RUN} documents drawn by chance, to narrow the scores`;
+  const measuring = button("", () => measure(frame, isMeasuring() ? 0 : MEASURING_RUN), { class: "alj-quiet", title });
+  frame.watch("status", (/** @type {Status} */ status) => {
+    measuring.textContent = status.measuring ? `Measuring: ${number(status.measuring)} to go. Stop` : "Measure now";
+    measuring.classList.toggle("alj-active", status.measuring > 0);
+  });
+  const foot = h("div", { class: "alj-row alj-side-foot" }, preparation(frame), remark, measuring);
+  return {
+    advice,
+    element: h(
+      "div",
+      { class: "alj-side" },
+      charts.map(({ element }) => element),
+      foot,
+    ),
+  };
+}
