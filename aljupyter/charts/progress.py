@@ -29,9 +29,14 @@ def _note(name: str, data: Datasets | None, **place: Any) -> alt.Chart:
     return _reading(name, data).mark_text(fontSize=12, **place).encode(text="short:N")
 
 
+def _from_zero(least: int) -> dict[str, Any]:
+    """Keeps an axis whole while there is next to nothing on it."""
+    return {"unionWith": [0, least]}
+
+
 def _answers(title: str | None = "Answers") -> alt.X:
     axis = alt.Axis(**WHOLE, tickCount=5, grid=False, labels=title is not None)
-    return alt.X("labels:Q", title=title, axis=axis, scale=alt.Scale(zero=True, nice=False))
+    return alt.X("labels:Q", title=title, axis=axis, scale=alt.Scale(domain=_from_zero(10), nice=False))
 
 
 def _panel(chart: Any, title: str, height: int) -> Any:
@@ -78,14 +83,15 @@ def found_chart(question: Question, data: Datasets | None = None) -> Any:
 
     def count(field: str) -> alt.Y:
         axis = alt.Axis(**WHOLE, tickCount=4, minExtent=32)
-        return alt.Y(f"{field}:Q", title=None, axis=axis)
+        return alt.Y(f"{field}:Q", title=None, axis=axis, scale=alt.Scale(domain=_from_zero(4), nice=True))
 
+    note = _note("found_note", data, y=-8, x="width", align="right")
     if question.positive is not None:
         lines = alt.layer(
             chance.mark_area(opacity=0.2).encode(_answers(), count("low"), y2="high:Q"),
             chance.mark_line(strokeDash=[4, 3]).encode(_answers(), count("estimate")),
             own.mark_line().encode(_answers(), count("found")),
-            _note("found_note", data, y=6, x=6, align="left"),
+            note,
         )
         return finished(_panel(lines, f"{question.positive!r} found, against random labeling", 120))
     axis = alt.Axis(labelAngle=-35 if question.classes else 0, labelLimit=80)
@@ -94,7 +100,7 @@ def found_chart(question: Question, data: Datasets | None = None) -> Any:
         own.mark_bar(opacity=0.8).encode(names, count("found")),
         chance.mark_rule(strokeWidth=2).encode(names, count("low"), y2="high:Q"),
         chance.mark_circle(size=40, opacity=1).encode(names, count("estimate")),
-        _note("found_note", data, y=-6, x="width", align="right"),
+        note,
     )
     return finished(_panel(bars, "Answers in each class" if question.classes else "Ratings given", 120))
 

@@ -26,7 +26,10 @@ FILTERS = {
 
 def _snippet(text: str, query: str = "", regex: bool = False) -> list[str]:
     spans = search.spans(text, query, regex) if query else []
-    start = spans[0][0] - SNIPPET // 6 if spans and spans[0][0] > SNIPPET // 3 else 0
+    hit = spans[0][0] if spans else 0
+    start = 0
+    if hit > SNIPPET // 3:  # At a word, where the script has spaces.
+        start = max(text.find(" ", hit - SNIPPET // 6, hit) + 1, hit - SNIPPET // 6)
     first, *rest = pieces(text, spans, start, start + SNIPPET)
     return [f"…{first}" if start else first, *rest]
 

@@ -92,7 +92,7 @@ def _by_class(estimates: pd.DataFrame) -> dict[str, Any]:
     rows: dict[str | None, dict[str, tuple[str, str]]] = {}
     for quantity, name, *values in estimates.itertuples(index=False):
         estimate, low, high = (f"{v:.1%}" if quantity in SHARES else f"{v:.2f}" for v in values)
-        cell = ("not known yet", "") if pd.isna(values[0]) else (estimate, f"{low} to {high}")
+        cell = ("", "not known yet") if pd.isna(values[0]) else (estimate, f"{low} to {high}")
         rows.setdefault(None if pd.isna(name) else str(name), {})[quantity] = cell
     return {
         "headings": ["Class", *(TITLES.get(quantity, quantity.capitalize()) for quantity in quantities)],

@@ -1,6 +1,7 @@
 /** Controls that several widgets share. */
 
 import { fill, h } from "./dom.js";
+import { isForJupyter } from "./keyboard.js";
 
 /** @typedef {{name: string, group: string, help: string}} Strategy */
 
@@ -20,4 +21,22 @@ export function listStrategies(menu, strategies, ...first) {
     );
   });
   fill(menu, first, groups);
+}
+
+/**
+ * Calls `done` when the user has made up their mind. Arrow keys change a closed menu at each press, so they need Enter.
+ * @param {HTMLSelectElement} menu @param {() => unknown} done
+ */
+export function whenChosen(menu, done) {
+  let byKeys = false;
+  menu.addEventListener("pointerdown", () => (byKeys = false));
+  menu.addEventListener("change", () => byKeys || done());
+  menu.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") byKeys = true;
+    else if (byKeys && !isForJupyter(event)) {
+      event.preventDefault();
+      done();
+    }
+  });
+  menu.addEventListener("blur", () => (byKeys = false));
 }

@@ -22,15 +22,19 @@ export function h(tag, attributes = {}, ...children) {
 }
 
 /**
- * Replaces an element's children. If that removes the focus, the widget keeps it: else Jupyter gets the keys.
+ * Replaces an element's children. If that removes the focus, it goes to the new button with the same words, or else
+ * to the widget: otherwise Jupyter gets the keys.
  * @param {Element} element
  * @param {...(Child | Child[])} children
  */
 export function fill(element, ...children) {
   const shown = children.flat().filter((child) => child !== false && child != null);
-  const hadFocus = element.contains(document.activeElement);
+  const focused = element.contains(document.activeElement) ? document.activeElement : null;
   element.replaceChildren(...shown.map((child) => (child instanceof Node ? child : String(child))));
-  if (hadFocus && !element.contains(document.activeElement)) focusRoot(element);
+  if (!focused || element.contains(document.activeElement)) return;
+  const twin = [...element.querySelectorAll("button")].find((one) => one.textContent === focused.textContent);
+  if (twin) twin.focus({ preventScroll: true });
+  else focusRoot(element);
 }
 
 /** Hides or shows an element, and keeps the focus as `fill` does. @param {HTMLElement} element @param {unknown} visible */

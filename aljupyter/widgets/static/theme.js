@@ -16,7 +16,7 @@ export function followTheme(root, changed, signal) {
     changed();
   };
   const [changes, attached] = [new MutationObserver(follow), new ResizeObserver(follow)];
-  changes.observe(document.body, { attributes: true });
+  for (const page of [document.documentElement, document.body]) changes.observe(page, { attributes: true });
   attached.observe(root);
   document.addEventListener("load", follow, { capture: true, signal }); // A theme's style sheet.
   signal.addEventListener("abort", () => [changes, attached].forEach((one) => one.disconnect()));

@@ -51,8 +51,11 @@ export class ClassPad {
     /** Whether letters pick classes, so that other shortcuts need Alt. */
     this.takesLetters = classes.length > DIGITS.length;
     this.#digitsPick = !this.takesLetters || !classes.some((name) => /\d/.test(name));
+    // A long list is one stop for Tab, in which the arrows move.
+    const tabindex = this.takesLetters ? -1 : null;
+    if (this.takesLetters) this.#list.tabIndex = 0;
     this.#buttons = classes.map((name, at) =>
-      onceButton(keyed(" ", name), () => this.#pick(at), { title: descriptions[at] }),
+      onceButton(keyed(" ", name), () => this.#pick(at), { title: descriptions[at], tabindex }),
     );
     this.#confirm = several && onceButton("", () => this.#submit(), { class: "alj-confirm" });
     this.#filter.addEventListener("input", () => this.#narrow());
@@ -71,19 +74,20 @@ export class ClassPad {
   show(card) {
     this.#chosen = new Set(card?.answer?.map((name) => this.#names.indexOf(name)).filter((at) => at >= 0));
     this.#mark();
-    if (this.#filter.value) this.#clear();
+    if (this.#isChoosing) this.#clear();
   }
 
   /** Whether it used the key. @param {KeyboardEvent} event */
   press(event) {
     const digit = this.#digitsPick && digitOf(event);
-    const typed = this.#filter.value;
-    const step = typed ? { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[event.key] : undefined;
+    const isChoosing = this.#isChoosing;
+    const browses = isChoosing || event.target === this.#filter || event.target === this.#list;
+    const step = browses ? { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[event.key] : undefined;
     if (digit) this.#pick(this.#listed[DIGITS.indexOf(digit)]);
-    else if (event.key === "Enter" && typed) this.#pick(this.#listed[this.#active]);
+    else if (event.key === "Enter" && isChoosing) this.#pick(this.#listed[this.#active]);
     else if (event.key === "Enter" && this.#confirm) this.#submit();
-    else if (event.key === "Escape" && typed) this.#clear();
-    else if (step) this.#activate((this.#active + step + this.#listed.length) % this.#listed.length);
+    else if (event.key === "Escape" && isChoosing) this.#clear();
+    else if (step) this.#activate((Math.max(this.#active + step, -1) + this.#listed.length) % this.#listed.length);
     else {
       if (this.takesLetters && !event.altKey && /^[\p{L}\p{N}]$|^Process$/u.test(event.key)) this.#filter.focus();
       return false;
@@ -91,10 +95,14 @@ export class ClassPad {
     return true;
   }
 
+  get #isChoosing() {
+    return this.#filter.value !== "" || this.#active >= 0;
+  }
+
   /** @param {number | undefined} at */
   #pick(at) {
     if (at === undefined) return;
-    if (this.#filter.value) this.#clear();
+    if (this.#isChoosing) this.#clear();
     if (!this.#confirm) return this.#give(this.#names[at]);
     if (!this.#chosen.delete(at)) this.#chosen.add(at);
     this.#mark();
@@ -143,6 +151,6 @@ export class ClassPad {
   #explain() {
     const active = this.#names[this.#listed[this.#active]];
     const chosen = [...this.#chosen].map((at) => this.#names[at]).join(", ");
-    this.#hint.textContent = this.#filter.value ? (active ? `Enter picks ${active}` : "No class matches") : chosen;
+    this.#hint.textContent = active ? `Enter picks ${active}` : this.#filter.value ? "No class matches" : chosen;
   }
 }

@@ -1,6 +1,6 @@
 /** The top line: the strategy, the search box, the counts, and whether all is saved. */
 
-import { listStrategies } from "../controls.js";
+import { listStrategies, whenChosen } from "../controls.js";
 import { fill, focusRoot, h, reveal } from "../dom.js";
 import { count, number } from "../numbers.js";
 
@@ -17,13 +17,11 @@ function strategyChoice(frame) {
     (strategies) => listStrategies(choice, strategies),
   );
   frame.watch("setup", (/** @type {Setup} */ { strategy }) => {
-    choice.value = strategy;
+    if (document.activeElement !== choice) choice.value = strategy;
     choice.title = choice.selectedOptions[0].title;
   });
-  choice.addEventListener("change", () => {
-    focusRoot(choice);
-    frame.send("choose_strategy", { name: choice.value });
-  });
+  choice.addEventListener("change", () => frame.send("choose_strategy", { name: choice.value }));
+  whenChosen(choice, () => focusRoot(choice));
   return h("label", {}, h("span", { class: "alj-muted" }, "Strategy"), choice);
 }
 

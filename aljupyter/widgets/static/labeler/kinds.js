@@ -7,16 +7,29 @@ import { ScalePad } from "./scale.js";
 /** @import { Question } from "./types.js" */
 /** @typedef {(answer: string | string[]) => void} Give */
 
-/** @param {Question} question @param {boolean} multiple */
-function classField({ classes }, multiple) {
-  const element = h("select", { multiple, "aria-label": "The example's class" }, optionsOf(classes));
-  return { element, read: () => (multiple ? Array.from(element.selectedOptions, (one) => one.value) : element.value) };
+/** @param {Question} question */
+function classField({ classes }) {
+  const element = h("select", { "aria-label": "The example's class" }, optionsOf(classes));
+  return { element, read: () => element.value };
+}
+
+/** @param {Question} question */
+function classesField({ classes }) {
+  const boxes = classes.map(() => h("input", { type: "checkbox" }));
+  const labels = boxes.map((box, at) => h("label", {}, box, classes[at]));
+  const element = h("span", { class: "alj-row", role: "group", "aria-label": "The example's classes" }, labels);
+  return { element, read: () => classes.filter((_, at) => boxes[at].checked) };
 }
 
 /** @param {Question} question */
 function ratingField({ low, high }) {
   const limits = { min: low, max: high, step: "any", required: true };
-  const element = h("input", { type: "number", ...limits, "aria-label": "The example's rating" });
+  const element = h("input", {
+    type: "number",
+    ...limits,
+    placeholder: `${low} to ${high}`,
+    "aria-label": "The example's rating",
+  });
   return { element, read: () => element.value };
 }
 
@@ -27,13 +40,7 @@ function ratingField({ low, high }) {
  * }>}
  */
 export const KINDS = {
-  classes: {
-    pad: (question, give) => new ClassPad(question, give, false),
-    field: (question) => classField(question, false),
-  },
-  multi_label: {
-    pad: (question, give) => new ClassPad(question, give, true),
-    field: (question) => classField(question, true),
-  },
+  classes: { pad: (question, give) => new ClassPad(question, give, false), field: classField },
+  multi_label: { pad: (question, give) => new ClassPad(question, give, true), field: classesField },
   scale: { pad: (question, give) => new ScalePad(question, give), field: ratingField },
 };

@@ -35,12 +35,12 @@ export class ScalePad {
     this.#typed = h("input", { type: "number", ...range, step: "any", required: true, "aria-label": "Rating" });
     this.#slider.addEventListener("input", () => (this.#typed.value = this.#slider.value));
     this.#typed.addEventListener("input", () => (this.#slider.value = this.#typed.value));
+    const confirm = onceButton(keyed("↵", "Confirm"), () => this.#submit());
     this.element = h(
       "div",
       { class: "alj-pad alj-row" },
       this.#points.size > 0 && h("div", { class: "alj-classes" }, [...this.#points.values()]),
-      h("div", { class: "alj-row" }, low, this.#slider, high, this.#typed),
-      onceButton(keyed("↵", "Confirm"), () => this.#submit()),
+      h("div", { class: "alj-row" }, low, this.#slider, high, this.#typed, confirm),
     );
   }
 

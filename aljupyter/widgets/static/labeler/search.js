@@ -1,6 +1,7 @@
 /** The search box, and the panel that lists its hits. */
 
-import { fill, form, h, reveal, select } from "../dom.js";
+import { whenChosen } from "../controls.js";
+import { fill, form, h, reveal } from "../dom.js";
 import { count, number } from "../numbers.js";
 import { toDesk } from "./desk.js";
 import { planListing } from "./listing.js";
@@ -25,8 +26,9 @@ export class Search {
   constructor(frame, session) {
     this.#frame = frame;
     this.#session = session;
-    const ways = /** @type {[string, string][]} */ (["words", "pattern", "meaning"].map((how) => [how, `by ${how}`]));
-    const how = select("Search by", ways, () => this.focus());
+    const ways = ["words", "pattern", "meaning"].map((value) => h("option", { value }, `by ${value}`));
+    const how = h("select", { "aria-label": "Search by" }, ways);
+    whenChosen(how, () => this.focus());
     const submit = () => {
       const query = this.#query.value;
       const search = how.value === "meaning" ? {} : { query, regex: how.value === "pattern" };

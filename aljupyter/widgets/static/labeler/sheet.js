@@ -1,10 +1,10 @@
 /** The box of fixed height that shows the document. */
 
-import { button, fill, h, reveal, table } from "../dom.js";
+import { button, fill, focusRoot, h, reveal, table } from "../dom.js";
 import { count, number, percent } from "../numbers.js";
 import { downloadButtons } from "./files.js";
 import { Parts } from "./parts.js";
-import { marked, spoken } from "./wording.js";
+import { keyed, marked, spoken } from "./wording.js";
 
 /** @import { Frame } from "../frame.js" */
 /** @import { Session } from "./session.js" */
@@ -34,6 +34,8 @@ export class Sheet {
     this.#parts = new Parts(frame);
     this.body.append(this.#text, this.#parts.element);
     this.element = h("div", { class: "alj-sheet" }, this.#banner, this.body, this.#guess, this.#footer);
+    // Else the first key after a click would draw a focus ring around the document.
+    this.body.addEventListener("click", (event) => event.detail && focusRoot(this.body));
     session.addEventListener("change", () => this.#update(), { signal: frame.signal });
     frame.watch("status", () => this.#update());
   }
@@ -70,7 +72,10 @@ export class Sheet {
         `${number(run.at + 1)} of ${number(keys.length)}`,
         step("→", "Next", 1),
       ],
-      button("Back to the loop", () => this.#session.open(null), { class: "alj-push", "aria-keyshortcuts": "Escape" }),
+      button(keyed("Esc", "Close"), () => this.#session.open(null), {
+        class: "alj-push",
+        "aria-keyshortcuts": "Escape",
+      }),
     );
   }
 
@@ -147,7 +152,8 @@ export class Sheet {
     const sure = guess.confidence != null && ` (${percent(guess.confidence)})`;
     const words = guess.words.length > 0 && h("span", { class: "alj-muted" }, ` · ${guess.words.join(", ")}`);
     fill(this.#guess, "The model's guess: ", h("strong", {}, spoken(guess.answer)), sure, words);
-    if (guess.pieces.length > 1) fill(this.#text, marked(guess.pieces));
+    const marksHits = card.pieces.length > 1;
+    if (guess.pieces.length > 1 && !marksHits) fill(this.#text, marked(guess.pieces));
   }
 
   #finish() {

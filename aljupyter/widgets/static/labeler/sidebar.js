@@ -49,7 +49,7 @@ export function sidebar(frame) {
   });
   const isMeasuring = () => frame.link.get("status").measuring > 0;
   const title = `Answer ${MEASURING_RUN} documents drawn by chance, to narrow the scores`;
-  const measuring = button("", () => measure(frame, isMeasuring() ? 0 : MEASURING_RUN), { class: "alj-quiet", title });
+  const measuring = button("", () => measure(frame, isMeasuring() ? 0 : MEASURING_RUN), { title });
   frame.watch("status", (/** @type {Status} */ status) => {
     measuring.textContent = status.measuring ? `Measuring: ${number(status.measuring)} to go. Stop` : "Measure now";
     measuring.classList.toggle("alj-active", status.measuring > 0);

@@ -1,6 +1,6 @@
 /** The Simulator's settings. form.py holds them, and this shows them without ever dropping the focus. */
 
-import { captioned, listStrategies } from "../controls.js";
+import { captioned, listStrategies, whenChosen } from "../controls.js";
 import { button, fill, h, optionsOf, reveal } from "../dom.js";
 
 /** @import { Frame } from "../frame.js" */
@@ -57,22 +57,14 @@ function otherShare(option, change) {
   return input;
 }
 
-/** Arrow keys change a closed menu at each press, so there the choice waits for Enter or Tab. @param {Change} change */
+/** @param {Change} change */
 function strategyMenu(change) {
   const menu = h("select", { "aria-label": "Another strategy" });
   const add = () => {
     if (menu.value) change("add", "strategies", menu.value);
     menu.value = "";
   };
-  let byPointer = false;
-  menu.addEventListener("pointerdown", () => (byPointer = true));
-  menu.addEventListener("keydown", (event) => {
-    byPointer = false;
-    if (event.key !== "Enter" || !menu.value) return;
-    event.preventDefault();
-    add();
-  });
-  menu.addEventListener("change", () => byPointer && add());
+  whenChosen(menu, add);
   menu.addEventListener("blur", add);
   return menu;
 }
