@@ -23,6 +23,7 @@ class Files:
         self._name = study.path.stem if study.path else "labels"
         #: How many answers there were when the label file last came or went.
         self._copied = self._answers()
+        self._arriving = bytearray()
         self._on_binder = any(name.startswith("BINDER_") for name in os.environ)
         desk.followers.append(lambda: widget.publish(at_risk=self.at_risk()))
 
@@ -55,10 +56,19 @@ class Files:
         return File(f"{self._name}-report.html", self._study.report().html.encode())
 
     @action
-    def upload(self, content: bytes, name: str) -> None:
+    def upload(self, content: bytes, name: str, start: int, size: int) -> None:
+        """Take the piece of a label file that begins at `start`, and with the last one resume from it."""
+        if start == 0:
+            self._arriving = bytearray()
+        elif start != len(self._arriving):
+            raise ValueError(f"Another upload got in the way of {name}. Choose it again.")
+        self._arriving += content
+        if len(self._arriving) < size:
+            return
+        whole, self._arriving = self._arriving, bytearray()
         with TemporaryDirectory() as folder, self._replacing:
             path = Path(folder, Path(name).name)
-            path.write_bytes(content)
+            path.write_bytes(whole)
             aside = self._study.resume_from(path)
         self._replaced(f"Resumed from {name}, with {count(self._desk.status()['labeled'], 'label')}.", aside)
 

@@ -1,13 +1,14 @@
 /** The Download panel, and the reminder for hosts whose files vanish. */
 
 import { button, fill, h, reveal } from "../dom.js";
-import { count } from "../numbers.js";
+import { count, percent } from "../numbers.js";
 
 /** @import { Frame } from "../frame.js" */
 /** @import { Session } from "./session.js" */
 
-/** Jupyter's server drops the connection at a message of 10 MiB. */
-const LARGEST_UPLOAD = 10e6;
+/** In bytes. Jupyter's server drops the connection at a message of 10 MiB, so a file goes in pieces. */
+const UPLOAD_PIECE = 4e6;
+const LARGEST_UPLOAD = 500e6;
 const URGENT_ANSWERS = 20;
 
 /** @param {Frame} frame @param {string} label @param {string} action @param {Record<string, any>} [options] */
@@ -31,23 +32,32 @@ export function downloadButtons(frame) {
 
 /** @param {Frame} frame */
 function uploader(frame) {
+  const label = "Resume from a label file…";
   const input = h("input", { type: "file", hidden: true });
-  const upload = async () => {
+  const choose = button(label, () => choose.ariaBusy || input.click());
+  /** @param {File} file */
+  const upload = async (file) => {
+    if (file.size > LARGEST_UPLOAD) {
+      throw new Error(
+        `${file.name} is over ${LARGEST_UPLOAD / 1e6} MB. If it is a label file, put it beside the notebook, and name it in path=.`,
+      );
+    }
+    let start = 0;
+    do {
+      choose.textContent = `Sending… ${percent(start && start / file.size)}`;
+      const piece = await file.slice(start, start + UPLOAD_PIECE).arrayBuffer();
+      await frame.link.ask("upload", { name: file.name, start, size: file.size }, [piece]);
+    } while ((start += UPLOAD_PIECE) < file.size);
+  };
+  input.addEventListener("change", async () => {
     const [file] = input.files ?? [];
     input.value = "";
     if (!file) return;
-    if (file.size > LARGEST_UPLOAD) {
-      throw new Error("That file is too large to send from here. Put it beside the notebook, and run the cell again.");
-    }
-    await frame.link.ask("upload", { name: file.name }, [await file.arrayBuffer()]);
-  };
-  input.addEventListener("change", () => frame.attempt(upload));
-  return h(
-    "span",
-    {},
-    button("Resume from a label file…", () => input.click()),
-    input,
-  );
+    choose.ariaBusy = "true";
+    await frame.attempt(() => upload(file));
+    [choose.ariaBusy, choose.textContent] = [null, label];
+  });
+  return h("span", {}, choose, input);
 }
 
 /** @param {Frame} frame @param {Session} session */
