@@ -1,15 +1,17 @@
 """Saves the browser's answers, and keeps its queue of documents fresh."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from ... import strategies
 from ...corpus import storable
+from ...question import Answer, Question
 from ...store import LabelFileError
 from ...study import Study
+from ...study.ledger import EARLIER
 from ..base import Widget, action
 from .cards import Cards
 
@@ -19,12 +21,24 @@ QUEUE_LENGTH = 12
 
 def counted(study: Study) -> dict[str, Any]:
     with study.record.reading() as ledger:
-        question = ledger.question
-        given = Counter(answer for doc, answer in ledger.answers.items() if doc >= 0)
         skipped = sum(doc >= 0 for doc in ledger.acts_on.keys() - ledger.answers.keys())
+        return {"documents": len(study.corpus), "skipped": skipped, **_tally(ledger.question, ledger.answers)}
+
+
+def _own_count(study: Study) -> dict[str, Any] | None:
+    """In a file that coders share, this one's answers alone: the joint counts would give the others' away."""
+    coder = study.coder
+    with study.record.reading() as ledger:
+        if not any(docs for name, docs in ledger.seen_by.items() if name not in (coder, EARLIER)):
+            return None
+        own = {act.doc: act.answer for act in ledger.acts.values() if act.coder == coder and not act.is_pass}
+        return _tally(ledger.question, own)
+
+
+def _tally(question: Question, answers: Mapping[int, Answer | None]) -> dict[str, Any]:
+    given = Counter(answer for doc, answer in answers.items() if doc >= 0 and answer is not None)
     by_column = np.array([*given.values()]) @ question.encode([*given])
-    counts = by_column[: len(question.classes)].astype(int)
-    return {"documents": len(study.corpus), "labeled": given.total(), "skipped": skipped, "counts": counts}
+    return {"labeled": given.total(), "counts": by_column[: len(question.classes)].astype(int)}
 
 
 class Desk:
@@ -71,7 +85,7 @@ class Desk:
         }
 
     def status(self) -> dict[str, Any]:
-        return counted(self._study) | {"measuring": self._measuring}
+        return counted(self._study) | {"own": _own_count(self._study), "measuring": self._measuring}
 
     def queue(self) -> dict[str, Any]:
         after, held = self._browser

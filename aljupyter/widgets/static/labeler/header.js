@@ -30,16 +30,14 @@ function tally(frame, session) {
   const element = h("span", { class: "alj-tally" });
   const show = () => {
     /** @type {Status} */
-    const { labeled, documents, counts } = frame.link.get("status");
+    const status = frame.link.get("status");
+    const { labeled, counts } = status.own ?? status;
     const { positive, classes } = session.setup.question;
-    element.title = `Of ${count(documents, "distinct document")}`;
-    const found = positive != null && [
-      " · ",
-      h("strong", {}, number(counts[positive])),
-      " ",
-      h("bdi", {}, classes[positive]),
-    ];
-    fill(element, h("strong", {}, number(labeled)), " labeled", found);
+    const figure = (/** @type {number} */ value) => h("strong", {}, number(value));
+    const found = positive != null && [" · ", figure(counts[positive]), " ", h("bdi", {}, classes[positive])];
+    const team = status.own && [" · all coders: ", figure(status.labeled)];
+    fill(element, status.own && "You: ", figure(labeled), " labeled", found, team);
+    element.title = `${element.textContent}, of ${count(status.documents, "distinct document")}`;
   };
   frame.watch("status", show);
   frame.watch("setup", show);

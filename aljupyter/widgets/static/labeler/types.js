@@ -25,6 +25,7 @@
  * @property {number} labeled
  * @property {number} skipped
  * @property {number[]} counts
+ * @property {{labeled: number, counts: number[]} | null} own This coder's part, if the file has other coders.
  * @property {number} measuring
  *
  * @typedef {object} Card One document.
