@@ -141,7 +141,10 @@ class Widget(anywidget.AnyWidget):
         display(self._stand_in(data["text/html"]), display_id=self.stand_in, raw=True)
 
     def _stand_in(self, summary: str) -> dict[str, str]:
-        return {"text/html": f'<div class="{self.stand_in}">{summary}</div>'}
+        # Hides Jupyter's "model not found", which is bare text, but not a widget or its failure to load.
+        above = f".jp-OutputArea-child:has(+ .jp-OutputArea-child .{self.stand_in})"
+        style = f"<style>{above} > .jupyter-widgets:not(:has(*)) {{ display: none; }}</style>"
+        return {"text/html": f'<div class="{self.stand_in}">{summary}</div>{style}'}
 
     @action
     def _dismiss(self, text: str) -> None:

@@ -59,6 +59,9 @@ def test_a_session_with_every_mishap_keeps_each_answer_once(notebook, host):
 
     jupyter.reload()
     expect(summary).to_be_visible()
+    complaint = jupyter.page.get_by_text("model not found")
+    expect(complaint).to_be_attached()
+    expect(complaint).to_be_hidden()
     jupyter.run()
     expect(coder.find(".alj-news")).to_contain_text("Recovered 3 answers")
     given.append(coder.sit_down().answer("1"))
