@@ -40,7 +40,7 @@ export class ClassPad {
   #buttons;
   #confirm;
   #digitsPick;
-  #filter = h("input", { type: "text", "aria-label": "Type to pick a class", placeholder: "Type to pick a class" });
+  #filter = h("input", { type: "text", "aria-label": "Type to pick a class" });
   #list = h("div", { class: "alj-classes", role: "group", "aria-label": "Classes" });
   #hint = h("span", { class: "alj-muted", role: "status" });
 
@@ -58,6 +58,7 @@ export class ClassPad {
       onceButton(keyed(" ", name), () => this.#pick(at), { title: descriptions[at], tabindex }),
     );
     this.#confirm = several && onceButton("", () => this.#submit(), { class: "alj-confirm" });
+    this.#filter.placeholder = `Type to pick among ${classes.length}`;
     this.#filter.addEventListener("input", () => this.#narrow());
     this.element = this.takesLetters
       ? h(

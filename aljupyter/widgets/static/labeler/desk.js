@@ -24,7 +24,7 @@ export function toDesk({ root }) {
 export class Desk {
   /** The answer pad, skip and undo: above the document. */
   answers = h("div", { class: "alj-answers" });
-  /** The rarer acts, and the last news: below it. */
+  /** The last news, and the rarer acts: below it. */
   tools = h("div", { class: "alj-tools alj-row" });
   #news = h("span", { class: "alj-news alj-muted", role: "status" });
   #note = h("input", { type: "text", "aria-label": "Note", placeholder: "A note on this document", required: true });
@@ -83,7 +83,7 @@ export class Desk {
     }
     const [skip, undo, ...rest] = ["s", "u", "?", "n", "g", "m"].map((key) => this.#acts[key].button);
     fill(this.answers, pad.element, h("div", { class: "alj-row alj-passing" }, skip, undo));
-    fill(this.tools, rest, this.#news, h("span", { class: "alj-invitation" }, "Click here to use the keys"));
+    fill(this.tools, this.#news, h("span", { class: "alj-invitation" }, "Click here to use the keys"), rest);
     pad.show(this.#card);
     this.#update();
   }

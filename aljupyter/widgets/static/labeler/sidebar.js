@@ -9,7 +9,7 @@ import { toDesk } from "./desk.js";
 /** @import { Frame } from "../frame.js" */
 /** @import { Status } from "./types.js" */
 
-const CHART_HEIGHTS = [212, 168];
+const CHART_HEIGHTS = [212, 179];
 const MEASURING_RUN = 20;
 
 /** Starts a run of audit questions. Zero ends it. @param {Frame} frame @param {number} count */
