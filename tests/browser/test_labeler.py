@@ -2,6 +2,8 @@
 
 import json
 import re
+import sqlite3
+from contextlib import closing
 
 import pandas as pd
 import pytest
@@ -118,6 +120,24 @@ def test_search_hits_are_marked_and_labeled_and_then_the_loop_goes_on(show, lab)
     expect(coder.find(".alj-banner")).to_contain_text("Like ")
 
 
+def test_menus_and_a_search_by_meaning_work_by_keyboard_and_keep_the_focus(show, lab, posts):
+    coder = show(POSTS.format(""))
+    strategy = coder.root.get_by_label("Strategy")
+    third = strategy.locator("option").nth(2).text_content()
+    coder.press("Tab", "ArrowDown", "ArrowDown")
+    expect(strategy).to_be_focused()
+    expect(coder.find(".alj-side canvas")).to_have_count(2)  # So the features are ready.
+    coder.press("Tab", "Tab", "ArrowDown", "ArrowDown", "Enter", *"strike rally", "Enter")
+    expect(coder.find(".alj-banner")).to_contain_text("1 of 100")
+    expect(coder.find(".alj-text")).to_contain_text(re.compile("strike|rally"))
+    coder.button("Next").focus()
+    coder.press("Enter", "Enter")
+    expect(coder.find(".alj-banner")).to_contain_text("3 of 100")
+    expect(coder.button("Next")).to_be_focused()
+    assert posts.set_index("id")["label"][coder.shown()] == "protest"
+    assert lab.python("w.study.strategy") == third
+
+
 def test_a_huge_document_and_an_endless_pattern_freeze_nothing(show):
     texts = '["a" * 60 + "! " + "word " * 1_000_000 + "needle", "short", "brief"]'
     coder = show(f'al.Labeler({texts}, ["a", "b"], features="words", strategy="random", audit=0)')
@@ -177,6 +197,7 @@ def test_review_goes_through_disagreements_and_unsure_answers(show, lab):
     coder = show(POSTS.format('coder="cy"'), before)
     unsure = coder.answer("?", "n", *"sums 12")
     coder.button("other").click()  # It takes the unsent note along.
+    expect(coder.find(".alj-tally")).to_have_text("You: 1 labeled · 0 protest · all coders: 2")
     coder.open("Review")
     coder.button("Disagreements (1)").click()
     coder.button("Go through them").click()
@@ -198,8 +219,11 @@ def test_with_dozens_of_classes_typing_picks_one(show):
     typed, arrowed = coder.answer(*"us pi", "Enter"), coder.answer(*"st", "ArrowDown", "Enter")
     coder.answer("Alt+s")
     numbered = coder.answer(*"lost3")
+    coder.root.get_by_label("Type to pick a class").focus()
+    browsed = coder.answer("Tab", "ArrowLeft", "Enter", "Tab")
+    expect(coder.button("Skip")).to_be_focused()
     coder.await_saved()
-    assert labels() == {typed: "used_pin", arrowed: "stolen_phone", numbered: "lost_cash"}
+    assert labels() == {typed: "used_pin", arrowed: "stolen_phone", numbered: "lost_cash", browsed: "new_pin"}
 
 
 def test_several_classes_are_toggled_and_none_is_an_answer(show):
@@ -209,8 +233,11 @@ def test_several_classes_are_toggled_and_none_is_an_answer(show):
     two = coder.answer(*"3221", "Enter")
     expect(coder.button("None of these")).to_be_visible()
     none = coder.answer("Enter")
+    coder.open("Codebook").get_by_label("Made-up example").focus()
+    coder.press(*"both", "Tab", " ", "Tab", " ", "Enter")
     coder.await_saved()
     assert labels() == {two: ["a", "c"], none: []}
+    expect(coder.open("History").locator(".alj-chip").first).to_have_text("a, b")
 
 
 def test_a_scale_is_answered_by_key_by_slider_or_by_typing(show):
@@ -259,6 +286,8 @@ def test_on_binder_a_download_is_asked_for_and_an_upload_resumes(show, lab):
     expect(coder.find(".alj-binder")).to_contain_text("2 answers not downloaded yet")
     copy = coder.download("Download the label file")
     expect(coder.find(".alj-binder")).not_to_contain_text("not downloaded")
+    with closing(sqlite3.connect(copy)) as file, file:  # Too large for one message to the kernel.
+        file.execute("INSERT INTO documents VALUES (1, ?)", ["long " * 2_200_000])
     coder.open("Download")
     coder.button("Start over…").click()
     coder.button("Yes, start over").click()

@@ -157,6 +157,7 @@ def test_a_teammates_answers_and_notes_stay_hidden_until_the_coder_has_answered(
     assert (card["answer"], card["remarks"], row["answer"]) == (None, [], None)
     assert ben.ask("history", start=0, count=9, only="all", name=None, query="")["total"] == 0
     assert ben.ask("review") == {"disagreement": [], "unsure": [], "doubt": []}
+    assert ben.widget.status["own"] == {"labeled": 0, "counts": [0, 0]}
     ben.save(ben.label("p000", "other"))
     assert ben.ask("review")["disagreement"] == [[key, ""]]
 
@@ -277,6 +278,26 @@ def test_what_jupyter_can_show_becomes_text_images_and_html():
     assert (text, image) == ({"text": "<b>"}, {"image": "data:image/png;base64,iVBORw0KGgo="})
     assert "<table" in table["html"] and "<em>a</em>" in prose["html"]
     assert drawing["image"].startswith("data:image/svg+xml")
+
+
+def test_a_matplotlib_figure_or_its_axes_become_a_picture_and_are_closed():
+    pyplot = pytest.importorskip("matplotlib.pyplot")
+    pyplot.switch_backend("agg")
+    (figure, _), (_, axes) = pyplot.subplots(), pyplot.subplots()
+    pictures = [part["image"] for part in parts_of([figure, axes])]
+    assert [picture[:33] for picture in pictures] == ["data:image/png;base64,iVBORw0KGgo"] * 2
+    assert pyplot.get_fignums() == []
+
+
+def test_an_upload_that_is_broken_or_disturbed_changes_nothing(browser):
+    page = browser()
+    page.save(page.label("p000", "protest"))
+    page.ask("upload", b"abc", name="a.aljupyter", start=0, size=6)
+    with pytest.raises(RuntimeError, match="not a label file"):
+        page.ask("upload", b"def", name="a.aljupyter", start=3, size=6)
+    with pytest.raises(RuntimeError, match="Choose it again"):
+        page.ask("upload", b"def", name="a.aljupyter", start=3, size=6)
+    assert page.widget.study.labels["label"].to_dict() == {"p000": "protest"}
 
 
 @given(st.text(max_size=12), st.lists(st.tuples(st.integers(0, 12), st.integers(0, 12))), st.integers(0, 6))
