@@ -167,7 +167,7 @@ def test_review_doubts_a_flipped_label(browser, posts):
     page.widget.study.tell(posts.set_index("id")["label"][:100].to_dict() | {"p050": "other"})
     page.save()
     page.settle()
-    assert page.ask("review")["doubt"][0] == [page.key("p050"), "The other labels suggest protest"]
+    assert page.ask("review")["doubt"][0] == [page.key("p050"), "Perhaps protest"]
 
 
 @pytest.mark.parametrize(
@@ -191,6 +191,14 @@ def test_every_view_works_with_no_answers_and_with_some(browser, question, answe
         assert page.ask("history", start=0, count=5, only="all", name=None, query="")["total"] == len(events)
     assert page.ask("guess", key=page.key("p100"), page=0)["words"]
     assert page.ask("export", ending="xlsx", labeled_only=False).startswith(b"PK")
+
+
+def test_a_guessed_rating_has_three_digits(browser):
+    page = browser(classes=None, scale=(1, 5), audit=0)
+    page.save(*(page.label(f"p{row:03}", "2" if row % 5 else "5") for row in range(10)))
+    page.settle()
+    [guess] = page.ask("guess", key=page.key("p100"), page=0)["answer"]
+    assert len(guess) <= 4 and 2 < float(guess) < 5
 
 
 def test_offline_it_says_so_once_and_carries_on_with_words(browser, monkeypatch):

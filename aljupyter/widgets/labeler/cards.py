@@ -9,6 +9,7 @@ import pandas as pd
 
 from ... import features
 from ...corpus import column, search, spelled
+from ...question import Question
 from ...study import Study
 from ...study.ledger import EARLIER, Act, Ledger
 from ..base import explained, slow_action
@@ -25,6 +26,11 @@ def names_in(answer: Any) -> list[str] | None:
     if answer is None:
         return None
     return [str(name) for name in (answer if isinstance(answer, tuple | list) else [answer])]
+
+
+def rounded(question: Question, guess: Any) -> Any:
+    """The model's answer, without the false precision of a predicted rating."""
+    return guess if question.classes else float(f"{guess:.3g}")
 
 
 def pieces(text: str, spans: Iterable[tuple[int, int]], start: int, end: int) -> list[str]:
@@ -143,7 +149,7 @@ class Cards:
         words = [word for word, weight in model.explain(doc).items() if weight > 0][:MOST_WORDS]
         text = self._study.corpus.documents.texts[doc][page * PAGE : (page + 1) * PAGE]
         return {
-            "answer": names_in(model.question.decode(predicted)[0]),
+            "answer": names_in(rounded(model.question, model.question.decode(predicted)[0])),
             "confidence": model.question.confidence(expected, predicted)[0],
             "words": words,
             "pieces": pieces(text, [span[:2] for span in features.spans(text, words)], 0, len(text)),

@@ -8,7 +8,7 @@ from ...corpus import search, spelled
 from ...study import Study
 from ...study.ledger import EARLIER, Act, Ledger
 from ..base import slow_action
-from .cards import Cards, names_in, own_act, own_notes, pieces
+from .cards import Cards, names_in, own_act, own_notes, pieces, rounded
 
 SNIPPET = 220
 MOST_LISTED = 2_000
@@ -79,8 +79,8 @@ class Lists:
         answers, question = study.record.ledger.answers, study.question
         for doc, answer in zip(docs, suggested, strict=True):
             if names_in(answer) != names_in(answers.get(doc)):
-                hint = f"{answer:.3g}" if isinstance(answer, float) else question.cell(question.parse(answer))
-                waiting.append((doc, "doubt", f"The other labels suggest {hint}"))
+                hint = ", ".join(names_in(rounded(question, answer)) or ["none of these"])
+                waiting.append((doc, "doubt", f"Perhaps {hint}"))
         blind = study.blind()
         found: dict[str, list[tuple[str, str]]] = {"disagreement": [], "unsure": [], "doubt": []}
         for doc, reason, hint in waiting:
