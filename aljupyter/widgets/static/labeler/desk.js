@@ -83,7 +83,8 @@ export class Desk {
     }
     const [skip, undo, ...rest] = ["s", "u", "?", "n", "g", "m"].map((key) => this.#acts[key].button);
     fill(this.answers, pad.element, h("div", { class: "alj-row alj-passing" }, skip, undo));
-    fill(this.tools, this.#news, h("span", { class: "alj-invitation" }, "Click here to use the keys"), rest);
+    const invitation = h("span", { class: "alj-invitation" }, "Click here to use the keys");
+    fill(this.tools, h("div", {}, invitation, this.#news), rest);
     pad.show(this.#card);
     this.#update();
   }

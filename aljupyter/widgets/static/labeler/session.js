@@ -123,6 +123,7 @@ export class Session extends EventTarget {
   /** Leaves the loop for other documents, or with null returns to it. @param {Plan | null} plan */
   open(plan, at = 0) {
     this.run = plan && new Run(this.#link, plan, at);
+    if (!plan) this.news = "";
     this.move(0);
   }
 
