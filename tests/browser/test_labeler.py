@@ -354,12 +354,17 @@ def test_charts_guess_and_progress_follow_the_answers_and_pass_axe(show, lab, po
     lab.python("w.study.tell(truth)")
     expect(coder.find(".alj-guess")).to_be_hidden()
     coder.button("Measure now").click()
+    given = set()
     for _ in range(25):
-        coder.answer("1" if truth[coder.shown()] == "protest" else "2")
+        given.add(coder.answer("1" if truth[coder.shown()] == "protest" else "2"))
         coder.await_saved()
+    assert len(given) == 25
+    total = len(given | {*truth.index[:30]})  # The browser may have held one that Python then answered.
     assert lab.python("int(w.study.labels.audit.sum())") >= 12
     expect(coder.find(".alj-side canvas")).to_have_count(2)
-    expect(coder.find(".alj-chart").nth(1)).to_have_attribute("aria-label", re.compile(".* in 55 answers.*"))
+    expect(coder.find(".alj-chart").nth(1)).to_have_attribute(
+        "aria-label", re.compile(f" in {total} answers")
+    )
     coder.press("g")
     expect(coder.find(".alj-guess strong")).to_have_text(truth[coder.shown()])
     expect(coder.find(".alj-body mark").first).to_be_visible()
