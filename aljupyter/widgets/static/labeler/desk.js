@@ -70,6 +70,11 @@ export class Desk {
     root.addEventListener("keydown", (event) => this.#press(event), { capture: true });
     const sight = new IntersectionObserver((seen) => (this.#inSight = seen[seen.length - 1].isIntersecting));
     sight.observe(sheet.body);
+    // The observer is a frame late, and a document that is clicked is in sight.
+    sheet.body.addEventListener("click", () => {
+      sight.takeRecords();
+      this.#inSight = true;
+    });
     signal.addEventListener("abort", () => sight.disconnect());
   }
 
