@@ -16,8 +16,6 @@ STYLE: dict[str, Any] = {
     "header": {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": "normal"},
     "title": {"anchor": "start", "fontSize": 14, "subtitleColor": "#666666"},
 }
-#: A drawing with more characters than this is shown as a PNG alone.
-LARGEST_SVG = 150_000
 
 _converting = RLock()
 
@@ -34,13 +32,10 @@ class Offline:
 
         import vl_convert
 
-        drawing = svg(self)
-        picture = vl_convert.svg_to_png(drawing, scale=2)
+        # JupyterLab shrinks a PNG to fit a narrow window, but cuts an SVG off.
+        picture = vl_convert.svg_to_png(svg(self), scale=2)
         width, height = unpack(">II", picture[16:24])
-        # The PNG also serves where a notebook is not trusted, and SVG is refused.
         bundle = {"image/png": b64encode(picture).decode()}
-        if len(drawing) <= LARGEST_SVG:
-            bundle["image/svg+xml"] = drawing
         return bundle, {"image/png": {"width": width // 2, "height": height // 2}}
 
     def __or__(self, other: Any) -> Any:

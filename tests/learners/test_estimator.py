@@ -175,7 +175,7 @@ def test_fits_are_seeded_and_leave_the_users_object_alone(features):
 
 
 def test_class_weights_go_by_the_studys_class_names(features):
-    model = LogisticRegression(C=0.01, class_weight={"b": 20})
+    model = LogisticRegression(class_weight={"a": 0.01, "b": 0.2, "c": 0.01})
     theirs = model.fit(features.matrix[:45], CLASSES.decode(GOLD["classes"][:45])).predict_proba(
         features.matrix
     )

@@ -131,7 +131,7 @@ def test_a_chart_shows_offline_and_saves_whatever_its_size():
     chart = theme.finished(alt.Chart(rows).mark_bar().encode(x="mean(x)", y="name"))
     assert isinstance(chart, alt.Chart)
     bundle, _ = (chart.properties(width=100) | chart)._repr_mimebundle_()
-    assert set(bundle) == {"image/png", "image/svg+xml"} and "<script" not in bundle["image/svg+xml"]
+    assert set(bundle) == {"image/png"}
     for ending, start in (("png", b"\x89PNG"), ("svg", b"<svg"), ("pdf", b"%PDF")):
         chart.save(f"chart.{ending}")
         assert Path(f"chart.{ending}").read_bytes().startswith(start)

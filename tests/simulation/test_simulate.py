@@ -126,7 +126,7 @@ def test_a_random_share_of_each_batch(simulate):
 
 def test_grids_over_batch_model_and_features(simulate):
     matrix = np.random.default_rng(0).random((200, 3))
-    models = [None, LogisticRegression(C=1), LogisticRegression(C=100)]
+    models = [None, LogisticRegression(), LogisticRegression(max_iter=200)]
     results = simulate(
         strategies="random", repeats=1, budget=60, batch=[30, 60], model=models, features=["words", matrix]
     )
