@@ -6,6 +6,7 @@ import altair as alt
 import pandas as pd
 
 from ..question import Question, Scale
+from ..strategies import by_doubt
 from . import colors
 from .simulation import title_of
 from .theme import finished, scale
@@ -37,7 +38,7 @@ def _layers(question: Question, data: Any, palette: dict[str, str]) -> tuple[Any
 
 
 def _rivals(question: Question) -> dict[str, str]:
-    return {"random": colors.RANDOM, "variance" if isinstance(question, Scale) else "margin": colors.MARGIN}
+    return {"random": colors.RANDOM, by_doubt(question): colors.MARGIN}
 
 
 def spec(question: Question) -> dict[str, Any]:

@@ -5,11 +5,14 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
+from ..evaluation import wording
 from ..question import Question
 from . import colors
 from .theme import finished, scale
 
-TITLES = {"positives": "Positives acquired", "macro_f1": "Macro-F1", "micro_f1": "Micro-F1", "rmse": "RMSE"}
+TITLES = {"positives": "Positives acquired", "macro_f1": "Macro-F1"}
+#: The metrics that are no share from 0 to 1.
+RANGES = {"positives": (0, None), "seconds": (0, None), "rmse": (0, None), "correlation": (-1, 1)}
 MOST_DOTS = 25
 #: The interval of two runs would fill the chart.
 FEWEST_FOR_BANDS = 3
@@ -20,30 +23,36 @@ def title_of(metric: str, question: Question) -> str:
         return metric.capitalize() + (
             ", mean of classes" if question.positive is None else f" of {question.positive}"
         )
-    return TITLES.get(metric, metric.capitalize())
+    return TITLES.get(metric) or wording.title(metric)
 
 
-def _spelled(values: pd.Series) -> pd.Series:
-    return values.map(lambda value: f"{value:g}" if isinstance(value, float) else str(value))
+def _spelled(value: Any) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def caption(row: Any, settings: list[str]) -> str:
+    """Names a condition, as in "noise 0.1, balance 0.05"."""
+    return ", ".join(f"{name.replace('_', ' ')} {_spelled(row[name])}" for name in settings)
+
+
+def with_bands(table: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """`table` with its intervals as they are drawn: within the score's range, and from enough runs."""
+    bands = table[["low", "high"]].clip(*RANGES.get(metric.removeprefix("cv_"), (0, 1)))
+    return table.assign(**bands.where(table["runs"] >= FEWEST_FOR_BANDS))
 
 
 def curves(
     table: pd.DataFrame, metric: str, color: str, panels: list[str], question: Question, used: list[str]
 ) -> Any:
     """`table` has labels, mean, low, high, runs and the settings; perhaps also score or positives."""
-    table = table.reset_index(drop=True).assign(line=lambda t: _spelled(t[color]))
-    if metric not in ("rmse", "correlation"):
-        bounds = (0, None) if metric in ("positives", "seconds") else (0, 1)
-        table[["low", "high"]] = table[["low", "high"]].clip(*bounds)
-    table.loc[table["runs"] < FEWEST_FOR_BANDS, ["low", "high"]] = None
+    table = with_bands(table.reset_index(drop=True), metric).assign(line=lambda t: t[color].map(_spelled))
     names = list(table["line"].unique())
     palette = colors.of_strategies(names) if color == "strategy" else colors.of_classes(names)
     # Balance goes down the page and the other settings across, as in Miller, Linder and Mebane's figures.
     down = [name for name in panels if name == "balance" and len(panels) > 1] or panels[1:]
     across = [name for name in panels if name not in down]
     for side, settings in (("row", down), ("column", across)):
-        captions = [name.replace("_", " ") + " " + _spelled(table[name]) for name in settings]
-        table[side] = [", ".join(parts) for parts in zip(*captions, strict=True)] if captions else ""
+        table[side] = [caption(row, settings) for row in table.to_dict("records")]
     shown = ["line", "row", "column", "labels", "mean", "low", "high", "score", "positives"]
     rows = table[[name for name in shown if name in table]].round(4)
 

@@ -26,6 +26,10 @@ class Hard:
 
     rate: float
 
+    @property
+    def name(self) -> str:
+        return f"hard {self.rate:g}"
+
 
 @dataclass(frozen=True)
 class Votes:
@@ -35,6 +39,7 @@ class Votes:
     """
 
     columns: Sequence[Any] | Mapping[Any, Any]
+    name = "votes"
 
     @property
     def names(self) -> list[Any]:
@@ -83,10 +88,10 @@ def coder_for(noise: Any, gold: Gold, read: Reader) -> tuple[float | str, MakeCo
     if isinstance(noise, Hard):
         if share("The rate of Hard", noise.rate) > COIN_TOSS:
             raise ValueError(f"Hard takes a rate up to {COIN_TOSS}, where every answer is a coin toss.")
-        return f"hard {noise.rate:g}", lambda features: Careless(_chances(gold, features, noise.rate))
+        return noise.name, lambda features: Careless(_chances(gold, features, noise.rate))
     if isinstance(noise, Votes):
         replaying = _replaying(noise, gold, read)
-        return "votes", lambda _: replaying
+        return noise.name, lambda _: replaying
     if isinstance(noise, pd.DataFrame) and "measure" in noise and hasattr(noise, "noise"):
         noise = noise.noise  # What `Study.agreement` measured.
     if isinstance(noise, pd.DataFrame) or np.ndim(noise) == 2:

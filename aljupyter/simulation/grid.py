@@ -5,12 +5,13 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .. import __version__, checks, learners
 from ..checks import inner_share, whole
 from ..corpus import Corpus
 from ..features import FeatureSource, Progress, is_matrix
-from ..question import fold
+from ..question import Question, fold
 from ..strategies import RECHECK, Entry, by_doubt, resolve
 from . import stopping
 from .coders import MakeCoder, Votes, coder_for
@@ -53,12 +54,21 @@ class Grid:
         self.settings["used"] = list(dict.fromkeys(used))
 
 
+def labeled(given: Any, specs: list[Any], noises: list[Any]) -> tuple[Corpus, pd.Series]:
+    """The corpus and its gold cells, for these features and kinds of noise."""
+    hidden = (given.order, *(name for one in noises if isinstance(one, Votes) for name in one.names))
+    matrix = next(filter(is_matrix, specs), None)
+    return load_labeled(given.data, given.gold, given.text, given.id, given.metadata, matrix, hidden)
+
+
+def usual_strategies(question: Question) -> list[str]:
+    return ["random", by_doubt(question), "auto"]
+
+
 def checked(given: Any) -> Grid:
     """`given` has the options of `simulate` as attributes."""
     specs, noises = by_name("features", given.features, name_of), several("noise", given.noise)
-    hidden = (given.order, *(name for one in noises if isinstance(one, Votes) for name in one.names))
-    matrix = next(filter(is_matrix, specs.values()), None)
-    corpus, cells = load_labeled(given.data, given.gold, given.text, given.id, given.metadata, matrix, hidden)
+    corpus, cells = labeled(given, [*specs.values()], noises)
     question, read = question_for(cells, given.classes, given.positive, given.multi_label, given.scale)
     gold = gold_of(corpus, cells, question, read)
     if given.positive is None and len(set(map(fold, cells.astype(str).unique()))) <= 2:
@@ -118,9 +128,7 @@ def checked(given: Any) -> Grid:
 
 
 def _entries(given: Any, gold: Gold) -> dict[str, Entry]:
-    strategies = given.strategies
-    if strategies is None:
-        strategies = ["random", by_doubt(gold.question), "auto"]
+    strategies = usual_strategies(gold.question) if given.strategies is None else given.strategies
     named = by_name("strategies", strategies, name_of)
     entries = {
         name: STREAM if one == STREAM.name else resolve(one, gold.question) for name, one in named.items()

@@ -53,7 +53,9 @@ def score(estimates: Estimates, name: Name, goal: float) -> Advice:
     )
     sign, bound, best = (-1, strict.high, strict.low) if name[0] == "rmse" else (1, strict.low, strict.high)
     met = sign * bound >= sign * goal
-    if met:
+    if not estimates.sample.all_unlabeled[0, 0]:
+        verdict = "Every document is labeled, so the model is judged on what it was taught."
+    elif met:
         verdict = f"It is safely {'above' if sign > 0 else 'below'} your goal of {goal:g}, so you can stop."
     elif sign * best < sign * goal:
         verdict = f"It has not reached your goal of {goal:g}. More labels may get it there."

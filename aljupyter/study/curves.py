@@ -51,7 +51,7 @@ def learning(past: Past, sample: Sample, true: bool, done: Callable[[], Any]) ->
         text, short = f"{what} is {last['estimate']:.2f} on the held-out documents.", ""
     elif last["estimate"] is None:
         text = f"Too little to tell how good the model is: the audit has {count(sample.answers, 'answer')}."
-        short = "Too little to tell yet"
+        short = "Too few audit answers to tell yet"
         rows = [row | {"estimate": None} for row in rows]  # Half a line would read as the whole story.
     else:
         text, short = f"{what} is {interval(name[0], last['estimate'], last['low'], last['high'])}.", ""

@@ -1,8 +1,10 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import aljupyter as al
 from aljupyter.charts.progress import found_chart, learning_chart
 
 
@@ -15,7 +17,7 @@ def test_the_curve_says_when_there_is_too_little_to_tell(start, work):
     assert study.progress()["learning"] == []
     early = work(study, 4).progress()
     assert {row["estimate"] for row in early["learning"]} == {None}
-    assert early["learning_note"][0]["short"] == "Too little to tell yet"
+    assert early["learning_note"][0]["short"] == "Too few audit answers to tell yet"
     assert early["learning"][0]["settled"] == 0 < early["learning"][-1]["settled"]
     assert early["found"][-1]["estimate"] is None
     json.dumps(early, allow_nan=False)
@@ -80,3 +82,12 @@ def test_a_chart_by_a_column_has_a_point_for_each_value(start, work):
     assert [row["name"] for row in next(iter(spec["datasets"].values()))] == ["2020", "2021", "2022"]
     with pytest.raises(ValueError, match="Did you mean 'scores'"):
         start().chart("score")
+
+
+def test_no_score_is_claimed_for_an_absent_class_or_from_a_corpus_that_is_all_labeled(posts):
+    study = al.Study(posts, ["protest", "other", "3"], features="words", path=None)
+    study.tell(posts["label"][:20])
+    absent = study.estimate().query("`class` == '3' and quantity == 'recall'").iloc[0]
+    assert pd.isna(absent["estimate"]) and (absent["low"], absent["high"]) == (0, 1)
+    study.tell(posts["label"])
+    assert "Every document is labeled" in study.stopping(score=0.8)["advice"][0]

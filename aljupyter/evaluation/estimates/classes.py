@@ -32,7 +32,9 @@ class ClassEstimates(Estimates):
             return self._accuracy().interval
         if column is None:
             return self._macro(quantity)
-        if quantity == "precision" and not self._claimed[column]:
+        # Recall is a share of the class, which may not occur at all.
+        is_absent = quantity in self.SCORES and not self.sample.targets[:, column].any()
+        if not self._claimed[column] and (quantity == "precision" or is_absent):
             return Interval(np.nan, 0, 1)
         estimate, low, high = (values[column] for values in self._by_class[quantity].interval)
         return Interval(

@@ -21,7 +21,7 @@ LONGEST_FIELD = 2_000
 MOST_WORDS = 8
 
 
-def names_in(answer: Any) -> list[str] | None:
+def as_strings(answer: Any) -> list[str] | None:
     """An answer of any kind as a list of strings, since JavaScript would change 1.0 and long numbers."""
     if answer is None:
         return None
@@ -105,7 +105,7 @@ class Cards:
                     {
                         "key": self.key(doc),
                         "reason": reason,
-                        "answer": act and names_in(act.answer),
+                        "answer": act and as_strings(act.answer),
                         "skipped": act is not None and act.answer is None,
                         "remarks": said or [f"Note: {note}" for note in own_notes(ledger, doc, coder)],
                     }
@@ -149,7 +149,7 @@ class Cards:
         words = [word for word, weight in model.explain(doc).items() if weight > 0][:MOST_WORDS]
         text = self._study.corpus.documents.texts[doc][page * PAGE : (page + 1) * PAGE]
         return {
-            "answer": names_in(rounded(model.question, model.question.decode(predicted)[0])),
+            "answer": as_strings(rounded(model.question, model.question.decode(predicted)[0])),
             "confidence": model.question.confidence(expected, predicted)[0],
             "words": words,
             "pieces": pieces(text, [span[:2] for span in features.spans(text, words)], 0, len(text)),

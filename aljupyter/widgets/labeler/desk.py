@@ -21,7 +21,7 @@ QUEUE_LENGTH = 12
 
 def counted(study: Study) -> dict[str, Any]:
     with study.record.reading() as ledger:
-        skipped = sum(doc >= 0 for doc in ledger.acts_on.keys() - ledger.answers.keys())
+        skipped = len(ledger.skipped)
         return {"documents": len(study.corpus), "skipped": skipped, **_tally(ledger.question, ledger.answers)}
 
 
@@ -155,7 +155,7 @@ class Desk:
 
     @action
     def choose_strategy(self, name: str) -> None:
-        self._study.strategy = name if name in strategies.LIVE_ENTRIES else self._offered[name].choose
+        self._study.strategy = self._offered[name]
         self.changed()
 
     @action

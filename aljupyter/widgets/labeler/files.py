@@ -47,7 +47,7 @@ class Files:
         table = study.export()
         if labeled_only:
             with study.record.reading() as ledger:
-                table = table[np.isin(study.corpus.doc_of_row, [doc for doc in ledger.answers if doc >= 0])]
+                table = table[np.isin(study.corpus.doc_of_row, ledger.labeled)]
         name = f"{self._name}-{'labels' if labeled_only else 'coded'}.{ending}"
         return File.written(name, lambda path: write(table, path))
 

@@ -8,7 +8,7 @@ from ...corpus import search, spelled
 from ...study import Study
 from ...study.ledger import EARLIER, Act, Ledger
 from ..base import slow_action
-from .cards import Cards, names_in, own_act, own_notes, pieces, rounded
+from .cards import Cards, as_strings, own_act, own_notes, pieces, rounded
 
 SNIPPET = 220
 MOST_LISTED = 2_000
@@ -49,7 +49,7 @@ class Lists:
             examples = [act for act in ledger.examples.values() if act.coder == coder]
             acts = [act for act in (*latest.values(), *examples) if FILTERS[only](ledger, act)]
             if name is not None:
-                acts = [act for act in acts if name in (names_in(act.answer) or ())]
+                acts = [act for act in acts if name in (as_strings(act.answer) or ())]
         if words := query.casefold().split():
             acts = [act for act in acts if self._holds(act, words)]
         acts = sorted(acts, key=lambda act: act.event.time)[::-1]
@@ -78,8 +78,8 @@ class Lists:
         docs, suggested, _ = study.doubtful(MOST_DOUBTS)
         answers, question = study.record.ledger.answers, study.question
         for doc, answer in zip(docs, suggested, strict=True):
-            if names_in(answer) != names_in(answers.get(doc)):
-                hint = ", ".join(names_in(rounded(question, answer)) or ["none of these"])
+            if as_strings(answer) != as_strings(answers.get(doc)):
+                hint = ", ".join(as_strings(rounded(question, answer)) or ["none of these"])
                 waiting.append((doc, "doubt", f"Perhaps {hint}"))
         blind = study.blind()
         found: dict[str, list[tuple[str, str]]] = {"disagreement": [], "unsure": [], "doubt": []}
@@ -100,7 +100,7 @@ class Lists:
 
     def _row(self, key: str | None, snippet: list[str], act: Act | None) -> dict[str, Any]:
         skipped = act is not None and act.answer is None
-        return {"key": key, "pieces": snippet, "answer": act and names_in(act.answer), "skipped": skipped}
+        return {"key": key, "pieces": snippet, "answer": act and as_strings(act.answer), "skipped": skipped}
 
     def _past(self, ledger: Ledger, act: Act, query: str) -> dict[str, Any]:
         is_example = act.event.key is None

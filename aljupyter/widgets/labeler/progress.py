@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from ...evaluation.wording import title
 from ...question import Question
-from ...study import Study
+from ...study import Study, one_model
 from ..base import Widget, slow_action
 from ..sending import live
 from .desk import Desk
@@ -15,11 +16,10 @@ from .desk import Desk
 MOST_GROUPS = 30
 LONGEST_WAIT_SECONDS = 2
 SHARES = ("prevalence", "precision", "recall", "accuracy")
-TITLES = {"f1": "F1", "micro_f1": "Micro F1", "rmse": "RMSE"}
 
 
 def live_chart(name: str, question: Question, rows: dict[str, list[dict[str, Any]]]) -> dict[str, Any]:
-    """ "learning" or "found", from the rows of `study.progress()`."""
+    """The chart "learning" or "found", from the rows of `study.progress()`."""
     note = rows[f"{name}_note"]
     datasets = {name: rows[name], f"{name}_note": note}
     return {"spec": _spec(name, question), "datasets": datasets, "description": note[0]["text"]}
@@ -44,7 +44,8 @@ class Progress:
         """The first features and the next documents come first."""
         if self._study.trainer.source.ready is not None:
             self._desk.refill.wait(LONGEST_WAIT_SECONDS)
-            self._widget.publish(charts=self.charts())
+            with one_model():
+                self._widget.publish(charts=self.charts())
 
     def charts(self) -> dict[str, Any]:
         study = self._study
@@ -59,6 +60,7 @@ class Progress:
         return self._study.found()["found_note"][0]["text"]
 
     @slow_action
+    @one_model()
     def findings(self, margin: float, view: int) -> dict[str, Any]:
         study = self._study
         estimates = study.estimate()
@@ -95,7 +97,7 @@ def _by_class(estimates: pd.DataFrame) -> dict[str, Any]:
         cell = ("", "not known yet") if pd.isna(values[0]) else (estimate, f"{low} to {high}")
         rows.setdefault(None if pd.isna(name) else str(name), {})[quantity] = cell
     return {
-        "headings": ["Class", *(TITLES.get(quantity, quantity.capitalize()) for quantity in quantities)],
+        "headings": ["Class", *map(title, quantities)],
         "rows": [
             [(name or "Overall", ""), *(cells.get(quantity, ("", "")) for quantity in quantities)]
             for name, cells in rows.items()

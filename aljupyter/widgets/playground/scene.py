@@ -72,6 +72,5 @@ def _side(duel: Duel, side: Side, grid: Features) -> dict[str, Any]:
 def _spec(color: str, labels: int, lowest: float) -> Any:
     from ...charts.growing import growing
 
-    return live(growing("F1 on new points", {"active": color, "random": colors.RANDOM}, labels, [lowest, 1]))[
-        "spec"
-    ]
+    palette = {"active": color, "random": colors.RANDOM}
+    return live(growing("F1 on new points", palette, labels, [lowest, 1]))["spec"]

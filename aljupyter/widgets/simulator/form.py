@@ -3,15 +3,16 @@
 import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 from typing import Any
 
-from ...features import is_matrix
 from ...learners.presets import PRESETS
 from ...messages import unknown
 from ...question import Question
 from ...simulation import simulate
 from ...simulation.coders import Hard, Votes
-from ...simulation.gold_column import load_labeled, question_for
+from ...simulation.gold_column import question_for
+from ...simulation.grid import labeled, usual_strategies
 from ...simulation.settings import distinct, name_of, several
 from ...simulation.streaming import STREAM
 from ...strategies import ENTRIES, names, resolve
@@ -28,7 +29,6 @@ OFFERED: dict[str, list[Any]] = {
     "model": [None, *PRESETS],
 }
 CAPTIONS = {("balance", None): "as it is", ("features", "auto"): "words and meanings"}
-FIRST_STRATEGIES = ("random", "margin", "variance", "auto")
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,7 @@ def _plain(value: Any) -> Value:
 
 def _caption(option: str, value: Any) -> str:
     if isinstance(value, Hard | Votes):
-        return "votes" if isinstance(value, Votes) else f"hard {value.rate:g}"
+        return value.name
     if isinstance(value, int | float):
         return f"{value:g}"
     if value is None or isinstance(value, str):
@@ -79,8 +79,7 @@ class Form:
         self._single = {option: Value(v, call.whole(option, v)) for option, v in self._given.items()}
         self._cells, self._has_text = self._read()
         self.question = self._question(self._value("positive"))
-        suited = names(self.question)
-        self._given.setdefault("strategies", [name for name in FIRST_STRATEGIES if name in suited])
+        self._given.setdefault("strategies", usual_strategies(self.question))
         self._choices = {option: self._offer(option, offered) for option, offered in OFFERED.items()}
         self._choices["strategies"] = self._offer("strategies", [])
         for strategy in self._choices["strategies"].values.values():
@@ -93,13 +92,8 @@ class Form:
         return self._single[option].value if option in self._single else DEFAULTS[option]
 
     def _read(self) -> tuple[Any, bool]:
-        specs = [value for _, value in self._items("features")]
-        votes = [name for _, one in self._items("noise") if isinstance(one, Votes) for name in one.names]
-        corpus, cells = load_labeled(
-            *map(self._value, ("data", "gold", "text", "id", "metadata")),
-            next(filter(is_matrix, specs), None),  # type: ignore[call-arg]
-            (self._value("order"), *votes),
-        )
+        specs, noises = ([value for _, value in self._items(option)] for option in ("features", "noise"))
+        corpus, cells = labeled(SimpleNamespace(**DEFAULTS | self._given), specs, noises)
         return cells, bool(corpus.text)
 
     def _question(self, positive: Any) -> Question:

@@ -25,38 +25,27 @@ def blank() -> dict[str, Any]:
 
 
 def _varying(results: Results) -> list[str]:
-    return [name for name in results.factors[1:] if len(results.settings["levels"][name]) > 1]
+    return [name for name in results.varying if name != "strategy"]
 
 
-def _caption(row: Any, varying: list[str]) -> str:
-    return ", ".join(f"{name.replace('_', ' ')} {_spelled(row[name])}" for name in varying)
-
-
-def _spelled(value: Any) -> str:
-    return f"{value:.3g}" if isinstance(value, float) else str(value)
-
-
-def panels(results: Results, metric: str | None, is_growing: bool) -> dict[str, Any]:
+def panels(results: Results, metric: str | None) -> dict[str, Any]:
     """One chart for each condition that has begun."""
-    from ...charts.simulation import title_of
+    from ...charts.simulation import RANGES, caption, title_of, with_bands
 
     metric = metric if metric in results.metrics else results.metrics[0]
     levels, varying = results.settings["levels"], _varying(results)
-    curves, palette = results.curves(metric), colors.of_strategies(levels["strategy"])
-    is_share = metric.removeprefix("cv_") not in ("positives", "seconds", "rmse", "correlation")
+    curves, palette = with_bands(results.curves(metric), metric), colors.of_strategies(levels["strategy"])
+    is_share = metric.removeprefix("cv_") not in RANGES
     budgets = set(results.settings["fixed"]["budget"])
     labels = budgets.pop() if len(budgets) == 1 and not results.settings["fixed"]["stop"] else None
     titles = {name: title_of(name, results.question) for name in results.metrics}
     spec = _spec(titles[metric], tuple(palette.items()), labels, (0, 1) if is_share else ())
-    curves["low"] = curves["low"].clip(lower=-1 if "correlation" in metric else 0)
-    if is_growing:  # The band of two runs would fill the chart.
-        curves.loc[curves["runs"] < 3, ["low", "high"]] = None
     parts = curves.groupby(varying, sort=False, dropna=False) if varying else [((), curves)]
     columns = ["strategy", "labels", "mean", "low", "high"]
     return {
         "panels": [
             {
-                "caption": _caption(rows.iloc[0], varying),
+                "caption": caption(rows.iloc[0], varying),
                 "chart": {"spec": spec, "datasets": {"curves": rows[columns].round(4)}},
             }
             for _, rows in parts
@@ -71,13 +60,15 @@ def panels(results: Results, metric: str | None, is_growing: bool) -> dict[str, 
 
 def summary(results: Results, metric: str | None) -> dict[str, Any]:
     """`Results.summary`, in words and rounded."""
+    from ...charts.simulation import caption
+
     metric = metric if metric in results.metrics else results.metrics[0]
     varying, rows = _varying(results), []
     for row in results.summary(metric).to_dict("records"):
         interval = "" if pd.isna(row["low"]) else f" ({row['low']:+.3f} to {row['high']:+.3f})"
         rows.append(
             [
-                *([_caption(row, varying)] if varying else []),
+                *([caption(row, varying)] if varying else []),
                 row["strategy"],
                 f"{row[f'final_{metric}']:.3f}",
                 f"{row[f'mean_{metric}']:.3f}",

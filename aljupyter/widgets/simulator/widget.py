@@ -137,7 +137,7 @@ class Simulator(Widget):
             self._drawn = state
             results = live.results() if live and is_running else self.results
             if results or not is_running:
-                news["curves"] = showing.panels(results, metric, is_running) if results else showing.blank()
+                news["curves"] = showing.panels(results, metric) if results else showing.blank()
                 news["table"] = showing.summary(results, metric) if results and not is_running else {}
         self.publish(**news, status=self._status(is_running))
         if is_running:
