@@ -53,22 +53,22 @@ PARTS = {
 }
 
 
-def score(task: Task, part: str) -> float:
+def score(task: Task, part: str, numbered: bool = False) -> float:
     def run(repeat: int) -> np.ndarray:
         with PARTS[part]():
-            return curves.run(task, repeat, batches=[BATCH] * BATCHES)[:, 0]
+            return curves.run(task, repeat, numbered=numbered, batches=[BATCH] * BATCHES)[:, 0]
 
-    return float(
-        np.mean([kept(f"ours-without-{part}-{task.name}-{r}", lambda r=r: run(r)) for r in range(REPEATS)])
-    )
+    name = f"ours-without-{part}-{task.name}{'-numbered' * numbered}"
+    return float(np.mean([kept(f"{name}-{r}", lambda r=r: run(r)) for r in range(REPEATS)]))
 
 
 def main(corpora: Path) -> None:
-    chosen = tasks(corpora)
-    scores = np.array([[score(task, part) for part in PARTS] for task in chosen])
-    rare = np.array([task.positive is not None for task in chosen])
-    rows = zip(PARTS, scores[rare].mean(axis=0), scores[~rare].mean(axis=0), strict=True)
-    print_table(("Without", "Rare classes", "Other tasks"), rows)
+    def means(chosen: list[Task], numbered: bool = False) -> np.ndarray:
+        return np.mean([[score(task, part, numbered) for part in PARTS] for task in chosen], axis=0)
+
+    rare, others = ([t for t in tasks(corpora) if bool(t.positive) == is_rare] for is_rare in (True, False))
+    header = ("Without", "Rare classes", "Rare classes, numbered", "Other tasks")
+    print_table(header, zip(PARTS, means(rare), means(rare, True), means(others), strict=True))
 
 
 if __name__ == "__main__":

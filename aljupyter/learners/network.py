@@ -24,6 +24,7 @@ MOST_COLUMNS = 5_000
 TINY = 1e-7
 
 # For each kind of answer: the output function, and the loss whose gradient is output minus target.
+# The lambda puts off the import of scipy.special.
 OUTPUTS: dict[str, tuple[Any, Any]] = {
     "classes": (softmax, lambda out, y: -y * np.log(out + TINY)),
     "multi_label": (

@@ -148,12 +148,9 @@ def _sources(corpus: Corpus, models: dict[Any, Any], specs: dict[str, Any]) -> d
     sources = {}
     for (model_name, model), (name, given) in product(models.items(), specs.items()):
         spec = learners.features_for(model, given)
-        key = (
-            ("kind", spec)
-            if isinstance(spec, str)
-            else ("given", name)
-            if spec is given
-            else ("preset", model)
-        )
+        if isinstance(spec, str):
+            key = "kind", spec
+        else:
+            key = ("given", name) if spec is given else ("preset", model)
         sources[model_name, name] = shared.setdefault(key, FeatureSource(corpus, spec))
     return sources
