@@ -111,6 +111,7 @@ export class Chart {
   async #draw() {
     const { vegaEmbed } = await loadVega(this.#frame.link);
     await new Promise((resolve) => setTimeout(resolve)); // Keys come first.
+    const start = performance.now();
     const { spec, datasets, description } = /** @type {Live} */ (this.#live);
     const size = sized(spec, this.element.clientWidth, this.#height);
     const built = JSON.stringify([spec, size, this.#frame.root.dataset.theme]);
@@ -133,5 +134,6 @@ export class Chart {
     }
     this.#drawn = datasets;
     this.element.ariaLabel = description ?? spec.description ?? spec.title?.text ?? spec.title ?? "Chart";
+    performance.measure("aljupyter chart", { start }); // benchmarks/widget.py reads these.
   }
 }
