@@ -12,6 +12,7 @@ from aljupyter.features.blocks import meaning_blocks, word_blocks
 from aljupyter.features.encoders import Combined, refuse_new_documents
 from aljupyter.learners import likeness
 from aljupyter.learners.default import DefaultLearner, calibration, gaussian, learner
+from aljupyter.learners.default.hindsight import Hindsight
 from aljupyter.question import pose
 
 TWO = pose(["yes", "no"])
@@ -99,6 +100,30 @@ def test_flipped_labels_look_unlikely_when_held_out(count):
     model = fitted(features_of(meaning=points), TWO, one_hot(classes), count)
     likelihood = model.held_out[np.arange(count), classes[:count]]
     assert set(flipped) <= set(np.argsort(likelihood)[: 2 * len(flipped)])
+
+
+def test_one_backward_fit_serves_the_next_answers_until_a_label_changes():
+    fitted_on = []
+
+    def backward(docs, targets):
+        fitted_on.append(len(docs))
+        return np.full((len(docs), 1), 4.0)
+
+    hindsight, targets = Hindsight(backward), np.zeros((2_176, 1))
+    corrected = np.r_[targets[:1] + 1, targets[1:]]
+    for count, told in [(1_024, targets), (2_048, targets), (2_176, targets), (2_175, corrected)]:
+        hindsight(np.arange(count), told[:count], np.ones((count, 1)))
+    outputs = hindsight(np.arange(2_100), corrected[:2_100], np.ones((2_100, 1)))
+    assert fitted_on == [2_048, 2_176, 2_048]
+    # The first label was judged by 1,024 labels going forward, and by 2,048 going backward.
+    assert outputs[[0, 2_047, 2_048], 0].tolist() == [3, 2, 1]
+
+
+def test_a_second_class_that_comes_last_is_held_out():
+    points, classes = blobs(2_200, [0.98, 0.02], 5)
+    order = np.r_[np.flatnonzero(classes == 0)[:2_048], np.flatnonzero(classes == 1)[:20]]
+    model = DefaultLearner(features_of(meaning=points), TWO, 0).fit(order, one_hot(classes)[order])
+    assert model.held_out[2_048:, 1].mean() > 5 * model.held_out[:2_048, 1].mean()
 
 
 @pytest.mark.parametrize("shares", [[0.5, 0.5], [0.06, 0.94], [0.2, 0.3, 0.5]])

@@ -14,6 +14,7 @@ from ..cores import one_blas_thread
 from . import descriptions, evidence
 from .design import CONSTANT, space_of
 from .gaussian import WINDOW, Belief, Blocks, Window, apply, take
+from .hindsight import Hindsight
 from .links import NEVER, link_for
 from .model import DefaultModel, Solution
 from .naming import phrases_for
@@ -51,6 +52,7 @@ class DefaultLearner(Learner):
         self._phrases: tuple[str | None, ...] | None = None
         self._settled: Settled | None = None
         self._window: Window | None = None
+        self._hindsight = Hindsight(partial(_left_out_backward, features, question))
 
     def _describe(self, phrases: tuple[str | None, ...]) -> None:
         """Start from these descriptions. Work that began from others is dropped."""
@@ -79,7 +81,7 @@ class DefaultLearner(Learner):
         left_out = np.concatenate([settled.left_out, left_out])
         unheard_of = self._link.unheard_of(targets, self._described)
         left_out[:, unheard_of] = NEVER
-        thorough = partial(self._from_both_sides, docs, targets, left_out)
+        thorough = partial(self._hindsight, docs, targets, left_out)
         details = {"trust": settled.details | hunch}
         space = space_of(self.features)
         solution = Solution(
@@ -150,19 +152,14 @@ class DefaultLearner(Learner):
             belief = evidence.singled_out(belief, "topics", rows, surprises)
         return Settled(docs, answers, belief, answers[:0], factors)
 
-    def _from_both_sides(self, docs: Ints, targets: Floats, forward: Floats) -> Floats:
-        """Left-out outputs in which early labels are judged by later ones too."""
-        if len(docs) <= WINDOW:
-            return forward
-        model = _by_names(self.features, self.question, targets).fit(docs[::-1], targets[::-1])
-        assert isinstance(model, DefaultModel)
-        ends = (np.arange(len(docs), dtype=np.float32) // WINDOW + 1) * WINDOW
-        seen = ends.clip(max=len(docs))[:, None]
-        return (seen * forward + (seen * model._solution.left_out)[::-1]) / (seen + seen[::-1])
-
 
 def _by_names(features: Features, question: Question, targets: Floats) -> DefaultLearner:
     return DefaultLearner(features, replace(question, descriptions=phrases_for(question, targets)), 0)
+
+
+def _left_out_backward(features: Features, question: Question, docs: Ints, targets: Floats) -> Floats | None:
+    model = _by_names(features, question, targets).fit(docs[::-1], targets[::-1])
+    return model._solution.left_out[::-1] if isinstance(model, DefaultModel) else None
 
 
 def first_guess(features: Features, question: Question, docs: Ints, targets: Floats) -> Model | None:
