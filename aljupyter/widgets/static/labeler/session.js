@@ -157,7 +157,7 @@ export class Session extends EventTarget {
     this.#held = this.#held.filter((held) => held.key !== key);
     run?.cards.set(key, { ...card, answer, skipped: !answer });
     this.#step(1);
-    const news = `${answer ? `Labeled ${spoken(answer)}` : "Skipped"}${whyAsked(reason)}`;
+    const news = `${answer ? `Last answer: ${spoken(answer)}` : "Last document skipped"}${whyAsked(reason)}`;
     const { id } = this.record({ ...fields, key, reason, seconds, text: card.pieces.join("") }, news);
     this.#undoable.push({ id, card, inLoop: !run });
   }
